@@ -1,0 +1,1 @@
+//! The rules of the game, with no allocation, I/O or clock.

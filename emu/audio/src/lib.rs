@@ -1,0 +1,1 @@
+//! Turns a buzzer's square wave into sound and WAV files.

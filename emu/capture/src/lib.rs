@@ -1,0 +1,1 @@
+//! Reads logic-analyser captures of a display's wires.

@@ -1,0 +1,1 @@
+//! The handheld's firmware wired to simulated parts.

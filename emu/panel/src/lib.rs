@@ -1,0 +1,1 @@
+//! Display controllers and modules, modelled from the wire.

@@ -1,0 +1,1 @@
+//! Runs embedded-hal firmware on simulated parts in virtual time.

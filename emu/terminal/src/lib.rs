@@ -1,0 +1,1 @@
+//! The game in a terminal, for one to four players.

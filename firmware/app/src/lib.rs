@@ -1,0 +1,1 @@
+//! The handheld's screens, diff renderer and drivers, generic over embedded-hal.

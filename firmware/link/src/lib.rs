@@ -1,0 +1,1 @@
+//! The test link between a board and the Mino runner.

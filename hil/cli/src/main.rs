@@ -1,0 +1,3 @@
+//! The bench program: runs scenarios on the emulator and on boards.
+
+fn main() {}

@@ -1,0 +1,1 @@
+//! Runs scenarios on emulators, boards and rigs, and reports on them.

@@ -1,0 +1,1 @@
+//! The scenario format, its steps, targets and picture comparison.

@@ -1,0 +1,1 @@
+//! The handheld's scenarios and snapshot tests.
