@@ -1,0 +1,51 @@
+//! What the link needs from a board, and what it says about it.
+
+/// The few things that only the board can do.
+pub trait Platform {
+    /// Takes the bytes that have arrived, without waiting, and says how many.
+    ///
+    /// A buffer of 128 bytes behind this is enough. Bytes lost to an overrun are sent again.
+    fn read(&mut self, buffer: &mut [u8]) -> usize;
+
+    /// Sends as many bytes as there is room for, without waiting, and says how many.
+    ///
+    /// The link only ever answers, so a board with two channels writes to the one that was last read from.
+    fn write(&mut self, bytes: &[u8]) -> usize;
+
+    /// Microseconds since any fixed moment.
+    fn micros(&mut self) -> u64;
+
+    /// Rests until bytes arrive, there is room to write, a button changes or [`micros`](Self::micros) reaches
+    /// `until_us`. It may return early, and must do so in time for the watchdog.
+    fn wait(&mut self, _until_us: Option<u64>) {}
+
+    /// Called between polls and while waiting for the host, so that only a hung firmware starves the watchdog.
+    fn feed_watchdog(&mut self) {}
+}
+
+/// What a board tells a host about itself. The names and the build id may take 200 bytes together.
+#[derive(Debug, Clone, Copy)]
+pub struct Identity {
+    pub(crate) name: &'static str,
+    pub(crate) panel: &'static str,
+    pub(crate) buttons: &'static [&'static str],
+    pub(crate) build: &'static [u8],
+    pub(crate) wiring: &'static str,
+}
+
+impl Identity {
+    /// Names the firmware, the profile of its display module, and up to 32 buttons.
+    pub const fn new(name: &'static str, panel: &'static str, buttons: &'static [&'static str]) -> Self {
+        Self { name, panel, buttons, build: &[], wiring: "" }
+    }
+
+    /// Adds the image's GNU build id, by which a host knows that the board runs a given ELF file.
+    pub const fn build(self, id: &'static [u8]) -> Self {
+        Self { build: id, ..self }
+    }
+
+    /// Adds the pins for `mino-hil bringup` to name, such as `"sck=PB13 dc=PB14 left=PC0"`, in up to 1,024 bytes.
+    pub const fn wiring(self, wiring: &'static str) -> Self {
+        Self { wiring, ..self }
+    }
+}

@@ -1,0 +1,43 @@
+//! The protocol, for hosts. Firmware needs nothing from here.
+//!
+//! There are three layers. [Frames](encode) carry a [`ToBoard`] or a [`ToHost`] with a checksum. Numbered
+//! [`ToHost::Data`] frames make a reliable stream. That stream, once [expanded](Expander), is a run of
+//! [`Record`]s in postcard.
+//!
+//! The board only ever answers, and the host holds every retry timer. Whatever the host sends may be sent again.
+//!
+//! # Growing it
+//! Variants and fields keep their places for good. A new command is a new last variant with a new
+//! [capability](Capabilities), and a new record is sent only in answer to a new command. [`Welcome`] may gain
+//! fields at its end. Any other change needs a new [`VERSION`].
+
+mod frame;
+mod message;
+mod pack;
+mod record;
+#[cfg(test)]
+mod tests;
+
+pub use frame::{Deframer, Incoming, MAX_FRAME, encode};
+pub use message::{Capabilities, Ending, Hello, Intent, ToBoard, ToHost, Welcome};
+pub use pack::Expander;
+pub(crate) use pack::Packer;
+pub use record::{Boot, Command, Line, Record, ScratchState, Value};
+
+/// The version of the protocol that this crate speaks.
+pub const VERSION: u16 = 1;
+
+/// How many data frames a board may send before it waits for an acknowledgement.
+pub const WINDOW: u16 = 8;
+
+/// The most bytes of [`Command`]s in one request.
+pub const MAX_COMMANDS: usize = 40;
+
+/// The most buttons on a board.
+pub const MAX_BUTTONS: usize = 32;
+
+/// The most bytes of text or traffic in one [`Record`].
+pub const MAX_RUN: usize = 1024;
+
+/// How many polls in one millisecond make [`Record::Stuck`].
+pub const MAX_POLLS: u32 = 1000;

@@ -1,0 +1,156 @@
+//! Version 1's bytes. Boards in the field speak them, so a change here is a new version.
+
+use std::format;
+use std::string::String;
+use std::vec::Vec;
+
+use proptest::collection::vec;
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+use serde::{Deserialize, Serialize};
+
+use super::*;
+
+#[track_caller]
+fn pin<'a, T: Serialize + Deserialize<'a> + PartialEq + core::fmt::Debug>(value: T, bytes: &'a [u8]) {
+    assert_eq!(postcard::to_slice(&value, &mut [0; MAX_FRAME]).unwrap(), bytes);
+    assert_eq!(postcard::from_bytes(bytes), Ok(value));
+}
+
+fn frame(message: &impl Serialize) -> Vec<u8> {
+    encode(message, &mut [0; MAX_FRAME]).unwrap().to_vec()
+}
+
+/// The messages in a stream that arrives in pieces.
+fn messages(pieces: &[&[u8]]) -> Vec<String> {
+    let mut deframer = <Deframer>::default();
+    let mut found = Vec::new();
+    for &byte in pieces.iter().copied().flatten() {
+        if let Some(Incoming::Message(message)) = deframer.push::<ToHost<'_>>(byte) {
+            found.push(format!("{message:?}"));
+        }
+    }
+    found
+}
+
+#[test]
+fn a_frame_is_postcard_and_crc_32c_in_cobs_between_zeros() {
+    // 0xE3069283 is the published check value of CRC-32C.
+    assert_eq!(frame(b"123456789"), b"\0\x0e123456789\x83\x92\x06\xe3\0");
+}
+
+#[test]
+fn frames_to_the_board() {
+    for (intent, tag) in [(Intent::Ask, 0), (Intent::Watch, 1), (Intent::Test, 2)] {
+        let hello = Hello { version: VERSION, nonce: 300, intent, patience_ms: 5000 };
+        pin(ToBoard::Hello(hello), &[0, 1, 0xAC, 2, tag, 0x88, 0x27]);
+    }
+    pin(ToBoard::Request { session: 7, number: 8, next: 9, commands: &[3] }, &[1, 7, 8, 9, 1, 3]);
+    pin(ToBoard::Ack { session: 7, next: 9 }, &[2, 7, 9]);
+    pin(ToBoard::Close { session: 7 }, &[3, 7]);
+}
+
+#[test]
+fn frames_to_the_host() {
+    pin(ToHost::WrongVersion { nonce: 7, version: 2 }, &[0, 7, 2]);
+    let all = [Capabilities::VALUES, Capabilities::REDRAW, Capabilities::TEST_CARD];
+    for (capabilities, bit) in all.into_iter().zip([1, 2, 4]) {
+        let buttons = ["a", "b"].into();
+        let welcome = Welcome { nonce: 7, capabilities, build: &[0xAB], name: "n", panel: "p", buttons };
+        pin(ToHost::Welcome(welcome), &[1, 7, bit, 1, 0xAB, 1, b'n', 1, b'p', 2, 1, b'a', 1, b'b']);
+    }
+    pin(ToHost::Data { session: 7, number: 8, bytes: &[5, 6] }, &[2, 7, 8, 2, 5, 6]);
+    pin(ToHost::Alive { session: 7 }, &[3, 7]);
+    pin(ToHost::Ended { session: 7, ending: Ending::Reset }, &[4, 7, 0]);
+    pin(Ending::Closed, &[1]);
+    pin(Ending::HostSilent, &[2]);
+    pin(Ending::Replaced, &[3]);
+    pin(Ending::Rebooted { pc: None }, &[4, 0]);
+    pin(Ending::Watchdog { pc: Some(9) }, &[5, 1, 9]);
+    pin(Ending::HardFault { pc: 9 }, &[6, 9]);
+    pin(Ending::Panic { message: "m", file: "f", line: 9 }, &[7, 1, b'm', 1, b'f', 9]);
+}
+
+#[test]
+fn commands() {
+    let boot = Boot { seed: 7, held: 8, ..Boot::default() };
+    pin(Command::Boot(Boot { live: true, ..boot }), &[0, 7, 8, 1, 0, 0]);
+    pin(Command::Boot(Boot { erase: true, ..boot }), &[0, 7, 8, 0, 1, 0]);
+    pin(Command::Button { index: 2, pressed: true }, &[1, 2, 1]);
+    pin(Command::RunUntil(300), &[2, 0xAC, 2]);
+    pin(Command::Values, &[3]);
+    pin(Command::Redraw, &[4]);
+    pin(Command::TestCard, &[5]);
+    pin(Command::RealButtons, &[6]);
+    pin(Command::Wiring, &[7]);
+}
+
+#[test]
+fn records() {
+    pin(Record::Done { deadline: Some(9) }, &[0, 1, 9]);
+    pin(Record::Refused, &[1]);
+    pin(Record::Poll(9), &[2, 9]);
+    pin(Record::Settled, &[3]);
+    pin(Record::Stuck, &[4]);
+    pin(Record::Spi(&[0xFF]), &[5, 1, 0xFF]);
+    pin(Record::Low(Line::ChipSelect), &[6, 0]);
+    pin(Record::Low(Line::DataCommand), &[6, 1]);
+    pin(Record::High(Line::Reset), &[7, 2]);
+    pin(Record::High(Line::Backlight), &[7, 3]);
+    pin(Record::I2c(&[0xFF]), &[8, 1, 0xFF]);
+    pin(Record::I2cStop, &[9]);
+    pin(Record::Log(b"x"), &[10, 1, b'x']);
+    pin(Record::Tone(Some(440)), &[11, 1, 0xB8, 3]);
+    pin(Record::Value("n", Value::Number(-1)), &[12, 1, b'n', 0, 1]);
+    pin(Record::Value("n", Value::Text("t")), &[12, 1, b'n', 1, 1, b't']);
+    pin(Record::RealButtons(9), &[13, 9]);
+    for (state, tag) in [(ScratchState::Blank, 0), (ScratchState::Absent, 1), (ScratchState::Protected, 2)] {
+        pin(Record::Scratch { address: 0x50, state }, &[14, 0x50, tag]);
+    }
+    pin(Record::I2cAnswered(0x50), &[15, 0x50]);
+    pin(Record::I2cStuck, &[16]);
+    pin(Record::Latency(9), &[17, 9]);
+    pin(Record::Late(9), &[18, 9]);
+    pin(Record::Wiring("w"), &[19, 1, b'w']);
+}
+
+#[test]
+fn fields_that_a_later_board_adds_are_ignored() {
+    let later = frame(&(ToHost::Alive { session: 7 }, "more"));
+    assert_eq!(messages(&[&later]), ["Alive { session: 7 }"]);
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), cases: 32, ..Default::default() })]
+
+    #[test]
+    fn a_frame_is_found_in_any_noise_split_at_every_offset(
+        before in vec(any::<u8>(), 0..400),
+        bytes in vec(any::<u8>(), 0..192),
+        after in vec(any::<u8>(), 0..40),
+    ) {
+        let message = ToHost::Data { session: 7, number: 8, bytes: &bytes };
+        let stream = [before, frame(&message), after].concat();
+        for offset in 0..=stream.len() {
+            let (head, tail) = stream.split_at(offset);
+            prop_assert_eq!(messages(&[head, tail]), [format!("{message:?}")]);
+        }
+    }
+
+    #[test]
+    fn damage_at_any_offset_costs_only_its_own_frame(bytes in vec(any::<u8>(), 0..192), flip in 1..=u8::MAX) {
+        let (whole, next) = (frame(&ToHost::Data { session: 7, number: 8, bytes: &bytes }), ToHost::Alive { session: 7 });
+        for offset in 1..whole.len() - 1 {
+            let (head, byte, tail) = (&whole[..offset], whole[offset], &whole[offset + 1..]);
+            for damaged in [[head, &[byte ^ flip], tail], [head, &[], tail], [head, &[byte; 2], tail], [head, &[], &[]]] {
+                let found = messages(&[&damaged.concat(), &frame(&next)]);
+                prop_assert_eq!(found, [format!("{next:?}")]);
+            }
+        }
+    }
+
+    #[test]
+    fn any_bytes_behind_a_good_checksum_are_a_message_or_noise(tag in 0..6u8, body: [u8; 12]) {
+        prop_assert!(messages(&[&frame(&(tag, body))]).len() <= usize::from(tag < 5));
+    }
+}
