@@ -1,0 +1,121 @@
+//! What every controller has, whatever its commands: memory, waits, and a way to report and log.
+
+use std::fmt;
+
+use crate::finding::Findings;
+use crate::memory::{Memory, WHITE};
+use crate::trace::{Trace, Unit};
+use crate::{Check, Limit, Nanos, Rect, Source};
+
+/// A [`Controller`](crate::Controller)'s view of the panel that it sits in.
+pub struct Chip {
+    pub(crate) memory: Memory,
+    pub(crate) findings: Findings,
+    pub(crate) trace: Option<Trace>,
+    pub(crate) now: Nanos,
+    pub(crate) timed: bool,
+    /// Whether the rows on the gate lines may have changed since the glass last looked.
+    pub(crate) rows_moved: bool,
+    wait: Option<Wait>,
+}
+
+/// Time that has to pass before the next command.
+struct Wait {
+    check: Check,
+    after: &'static str,
+    since: Nanos,
+    least: Limit<Nanos>,
+}
+
+impl Chip {
+    pub(crate) fn new(memory: Memory) -> Self {
+        let findings = Findings::new();
+        Self { memory, findings, trace: None, now: Nanos(0), timed: true, rows_moved: true, wait: None }
+    }
+
+    pub(crate) fn power_cycle(&mut self, memory: Memory, at: Nanos) {
+        (self.memory, self.now, self.wait) = (memory, at, None);
+        self.rescan();
+        if let Some(trace) = &mut self.trace {
+            trace.log.note(at, "power cycle");
+        }
+    }
+
+    /// The columns and rows of the memory, which the module's profile decides.
+    #[inline]
+    pub fn memory_size(&self) -> (u32, u32) {
+        self.memory.size()
+    }
+
+    /// Stores a `0x00RRGGBB` pixel. One that lies outside the memory is dropped and reported.
+    pub fn set_pixel(&mut self, x: u32, y: u32, colour: u32) {
+        let (width, height) = self.memory_size();
+        if x < width && y < height {
+            self.memory.store(Rect { x, y, width: 1, height: 1 }, false, std::iter::once(colour & WHITE));
+        } else {
+            let detail = format_args!("pixel ({x}, {y}) lies outside the {width}x{height} memory");
+            self.report(Check::WindowOutsideMemory, detail);
+        }
+    }
+
+    /// Says that [`Controller::row_on_line`](crate::Controller::row_on_line) may now answer differently.
+    pub fn rescan(&mut self) {
+        self.rows_moved = true;
+    }
+
+    /// Reports a fault at the byte in hand.
+    pub fn report(&mut self, check: Check, detail: fmt::Arguments<'_>) {
+        self.report_from(check, check.source(), detail);
+    }
+
+    /// Reports a fault whose limit has a source of its own.
+    pub fn report_from(&mut self, check: Check, source: Source, detail: fmt::Arguments<'_>) {
+        if self.timed || check.tap_can_observe() {
+            self.findings.add(check, source, self.now, detail);
+        }
+    }
+
+    /// Makes `check` trip if the next command comes sooner than `least`. `after` names the cause.
+    pub fn require_wait(&mut self, check: Check, after: &'static str, least: Limit<Nanos>) {
+        self.wait = Some(Wait { check, after, since: self.now, least });
+    }
+
+    /// Starts a line in the command log.
+    #[inline]
+    pub fn log_command(&mut self, code: u8, name: &'static str) {
+        if let Some(trace) = &mut self.trace {
+            trace.log.command(self.now, code, name);
+        }
+    }
+
+    /// Adds parameters to the command in the log.
+    #[inline]
+    pub fn log_parameters(&mut self, bytes: &[u8]) {
+        self.log_values(Unit::Parameter(1), bytes);
+    }
+
+    #[inline]
+    pub(crate) fn log_values(&mut self, unit: Unit, bytes: &[u8]) {
+        if let Some(trace) = &mut self.trace {
+            trace.log.values(self.now, unit, bytes);
+        }
+    }
+
+    /// Ends any wait, because a command has come.
+    #[inline]
+    pub(crate) fn end_wait(&mut self) {
+        if self.wait.is_some() {
+            self.judge_wait();
+        }
+    }
+
+    #[cold]
+    fn judge_wait(&mut self) {
+        let Some(Wait { check, after, since, least }) = self.wait.take() else { return };
+        let waited = self.now - since;
+        if waited < least.value {
+            let detail = format_args!("a command came {waited} after {after}, which needs {}", least.value);
+            self.report_from(check, least.source, detail);
+        }
+    }
+}

@@ -1,0 +1,108 @@
+//! The controllers, and the trait that lets users add their own.
+
+mod counter;
+pub(crate) mod dcs;
+pub(crate) mod ili9225;
+pub(crate) mod ili9341;
+mod pixel_port;
+pub(crate) mod ssd1306;
+pub(crate) mod st7735;
+pub(crate) mod st7789;
+
+use std::fmt;
+
+use crate::{Chip, Glass, Limit, Nanos, Source};
+
+/// A display controller: it takes commands and data, and keeps pixels in the [`Chip`]'s memory.
+///
+/// The [`Panel`](crate::Panel) deals with chip select, reset, timing and the glass. Data may be split
+/// between calls at any byte.
+pub trait Controller: Send {
+    /// Takes a byte sent with D/C low.
+    fn command(&mut self, byte: u8, chip: &mut Chip);
+
+    /// Takes bytes sent with D/C high.
+    fn data(&mut self, bytes: &[u8], chip: &mut Chip);
+
+    /// Returns the registers to their state after a hardware reset. The memory keeps its contents.
+    fn reset(&mut self);
+
+    /// How the memory is being shown.
+    fn scan(&self) -> Scan;
+
+    /// The row of memory that a gate line shows, or `None` if the line is dark. Call [`Chip::rescan`] after
+    /// a command that changes the answer.
+    fn row_on_line(&self, line: u32) -> Option<u32> {
+        Some(line)
+    }
+
+    /// The limits that the panel checks for the controller.
+    fn limits(&self) -> Limits {
+        Limits::default()
+    }
+
+    /// Sets the registers as a driver would for an upright picture on `glass`, for
+    /// [`Start::Warm`](crate::Start::Warm).
+    fn warm_up(&mut self, _glass: &Glass) {}
+}
+
+/// How a controller is showing its memory. The default shows it as it is.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Scan {
+    /// Why nothing is shown, if nothing is.
+    pub blank: Option<Blank>,
+    /// Every colour is inverted.
+    pub inverted: bool,
+    /// Only the top bit of each subpixel counts.
+    pub eight_colours: bool,
+    /// Every pixel is lit, whatever the memory holds.
+    pub all_lit: bool,
+}
+
+/// Why a screen is blank.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Blank {
+    /// The reset line is low.
+    InReset,
+    /// The controller is asleep or in standby.
+    Asleep,
+    /// The controller is awake, with its display switched off.
+    DisplayOff,
+    /// The backlight line is low.
+    BacklightOff,
+}
+
+impl fmt::Display for Blank {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::InReset => "in reset",
+            Self::Asleep => "asleep",
+            Self::DisplayOff => "display off",
+            Self::BacklightOff => "backlight off",
+        })
+    }
+}
+
+/// A controller's limits on its wires. What is `None` is not checked.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Limits {
+    /// The fastest SPI clock, in hertz.
+    pub clock_hz: Option<Limit<u32>>,
+    /// Who says that bits are taken on the rising edge of the clock.
+    pub rising_edge: Option<Source>,
+    /// The shortest reset pulse.
+    pub reset_pulse: Option<Limit<Nanos>>,
+    /// The shortest wait between reset and the first command.
+    pub reset_wait: Option<Limit<Nanos>>,
+}
+
+/// The row that `line` shows when the rows `first..end` are scrolled up by `step`.
+fn scrolled_row(line: u32, first: u32, end: u32, step: i64) -> u32 {
+    if !(first..end).contains(&line) {
+        return line;
+    }
+    first + (i64::from(line - first) + step).rem_euclid(i64::from(end - first)) as u32
+}

@@ -1,0 +1,51 @@
+//! The ILI9341: 240x320, with the common command set.
+
+use super::dcs::{Assumption, Model};
+use crate::{Limit, Limits, Nanos, Source};
+
+const UNREAD: Source = Source::Unconfirmed("the figure usually quoted for the ILI9341");
+
+pub(crate) static MODEL: Model = Model {
+    name: "ILI9341",
+    limits: Limits {
+        clock_hz: Some(Limit { value: 10_000_000, source: UNREAD }),
+        rising_edge: Some(UNREAD),
+        reset_pulse: Some(Limit { value: Nanos::from_micros(10), source: UNREAD }),
+        reset_wait: Some(Limit { value: Nanos::from_millis(5), source: UNREAD }),
+    },
+    software_reset_wait: Limit { value: Nanos::from_millis(5), source: UNREAD },
+    sleep_wait: Limit { value: Nanos::from_millis(5), source: UNREAD },
+    vendor_commands: &[
+        (0xb0, "IFMODE"),
+        (0xb1, "FRMCTR1"),
+        (0xb2, "FRMCTR2"),
+        (0xb3, "FRMCTR3"),
+        (0xb4, "INVTR"),
+        (0xb5, "PRCTR"),
+        (0xb6, "DISCTRL"),
+        (0xb7, "ETMOD"),
+        (0xc0, "PWCTRL1"),
+        (0xc1, "PWCTRL2"),
+        (0xc5, "VMCTRL1"),
+        (0xc7, "VMCTRL2"),
+        (0xcb, "power control A"),
+        (0xcf, "power control B"),
+        (0xd3, "read"),
+        (0xd9, "read"),
+        (0xe0, "PGAMCTRL"),
+        (0xe1, "NGAMCTRL"),
+        (0xe8, "driver timing A"),
+        (0xea, "driver timing B"),
+        (0xed, "power-on sequence"),
+        (0xef, "undocumented"),
+        (0xf2, "three gamma"),
+        (0xf6, "IFCTL"),
+        (0xf7, "pump ratio"),
+    ],
+    assumptions: &[
+        // REV, GS, SS and SM: the polarity of the glass, and the order of its gates and sources.
+        Assumption { command: 0xb6, parameter: 2, mask: 0xf0, usual: 0x80 },
+        // These bits invert the sense of MADCTL's.
+        Assumption { command: 0xf6, parameter: 1, mask: 0xe8, usual: 0x00 },
+    ],
+};

@@ -1,0 +1,174 @@
+//! The way from bytes to memory that the colour controllers share. Pixels move a line of the window at a time.
+
+use super::counter::Counter;
+use crate::memory::swap_red_blue;
+use crate::trace::Unit;
+use crate::{Check, Chip, Rect, Source};
+
+const COUNTER_SOURCE: Source = Source::Unconfirmed("a rule of the ILI9325, a related chip");
+
+/// How a pixel is sent.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Format {
+    /// Two bytes, the high one first.
+    Rgb565,
+    /// Three bytes, with six bits at the top of each.
+    Rgb666,
+}
+
+/// Gathers bytes into pixels and stores them at the counter.
+#[derive(Clone, Debug)]
+pub(super) struct PixelPort {
+    pub(super) counter: Counter,
+    pub(super) format: Format,
+    pub(super) mirror_x: bool,
+    pub(super) mirror_y: bool,
+    pub(super) bgr: bool,
+    /// The first bytes of a pixel whose last has not come.
+    partial: [u8; 3],
+    partial_length: usize,
+    /// Whether the window has been checked since the last command.
+    checked: bool,
+}
+
+impl PixelPort {
+    pub(super) fn new(memory_size: (u32, u32), format: Format) -> Self {
+        Self {
+            counter: Counter::covering(memory_size),
+            format,
+            mirror_x: false,
+            mirror_y: false,
+            bgr: false,
+            partial: [0; 3],
+            partial_length: 0,
+            checked: false,
+        }
+    }
+
+    /// Ends the pixels, because a command has come.
+    #[inline]
+    pub(super) fn close(&mut self, chip: &mut Chip) {
+        self.checked = false;
+        if self.partial_length > 0 {
+            let got = std::mem::take(&mut self.partial_length);
+            let size = if self.format == Format::Rgb565 { 2 } else { 3 };
+            chip.report(
+                Check::HalfPixel,
+                format_args!("a command came after {got} of a pixel's {size} bytes"),
+            );
+        }
+    }
+
+    pub(super) fn write(&mut self, bytes: &[u8], chip: &mut Chip) {
+        // Drivers pass through impossible windows while they set one, so it is judged only once it is used.
+        if !std::mem::replace(&mut self.checked, true) {
+            self.check_window(chip);
+        }
+        match (self.format, self.bgr) {
+            (Format::Rgb565, false) => self.gather(bytes, chip, rgb565),
+            (Format::Rgb565, true) => self.gather(bytes, chip, |pixel| swap_red_blue(rgb565(pixel))),
+            (Format::Rgb666, false) => self.gather(bytes, chip, rgb666),
+            (Format::Rgb666, true) => self.gather(bytes, chip, |pixel| swap_red_blue(rgb666(pixel))),
+        }
+    }
+
+    fn check_window(&self, chip: &mut Chip) {
+        let (width, height) = chip.memory_size();
+        let Counter { x, y, .. } = &self.counter;
+        if !(x.fits(width) && y.fits(height)) {
+            let detail =
+                format_args!("pixels were sent to columns {x} and rows {y} of a {width}x{height} memory");
+            chip.report(Check::WindowOutsideMemory, detail);
+        } else if !(x.is_within_limits() && y.is_within_limits()) {
+            let detail = format_args!(
+                "the counter is at ({}, {}), outside its window of columns {x} and rows {y}",
+                x.at, y.at
+            );
+            let in_memory = x.at < width && y.at < height;
+            let source = if in_memory { COUNTER_SOURCE } else { Check::WindowOutsideMemory.source() };
+            chip.report_from(Check::WindowOutsideMemory, source, detail);
+        }
+    }
+
+    #[inline]
+    fn gather<const N: usize>(&mut self, mut bytes: &[u8], chip: &mut Chip, colour: impl Fn([u8; N]) -> u32) {
+        while self.partial_length > 0 {
+            let Some(&byte) = bytes.split_off_first() else { return };
+            self.partial[self.partial_length] = byte;
+            self.partial_length = (self.partial_length + 1) % N;
+            if self.partial_length == 0 {
+                self.store(&[std::array::from_fn(|index| self.partial[index])], chip, &colour);
+            }
+        }
+        let (pixels, rest) = bytes.as_chunks();
+        self.store(pixels, chip, &colour);
+        for (kept, &byte) in self.partial.iter_mut().zip(rest) {
+            *kept = byte;
+        }
+        self.partial_length = rest.len();
+    }
+
+    fn store<const N: usize>(
+        &mut self,
+        mut pixels: &[[u8; N]],
+        chip: &mut Chip,
+        colour: impl Fn([u8; N]) -> u32,
+    ) {
+        chip.log_values(Unit::Pixel(N), pixels.as_flattened());
+        while !pixels.is_empty() {
+            let (line, rest) = pixels.split_at(pixels.len().min(self.counter.fast().room() as usize));
+            if let Some(place) = self.place(line.len() as u32, chip.memory_size()) {
+                let kept =
+                    &line[place.skipped as usize..][..(place.cells.width * place.cells.height) as usize];
+                chip.memory.store(place.cells, place.backwards, kept.iter().map(|&pixel| colour(pixel)));
+            }
+            self.counter.advance(line.len() as u32);
+            pixels = rest;
+        }
+    }
+
+    /// Where the next `count` pixels go, all on one line. Those outside the memory are dropped.
+    #[inline]
+    fn place(&self, count: u32, (width, height): (u32, u32)) -> Option<Place> {
+        let Counter { x, y, y_moves_first } = self.counter;
+        let (x, y) = ((x, width, self.mirror_x), (y, height, self.mirror_y));
+        let ((fast, fast_size, fast_mirrored), (slow, slow_size, slow_mirrored)) =
+            if y_moves_first { (y, x) } else { (x, y) };
+
+        let lowest = if fast.counts_down { fast.at + 1 - count } else { fast.at };
+        if lowest >= fast_size || slow.at >= slow_size {
+            return None;
+        }
+        let length = count.min(fast_size - lowest);
+        let along = if fast_mirrored { fast_size - lowest - length } else { lowest };
+        let across = if slow_mirrored { slow_size - 1 - slow.at } else { slow.at };
+        let cells = if y_moves_first {
+            Rect { x: across, y: along, width: 1, height: length }
+        } else {
+            Rect { x: along, y: across, width: length, height: 1 }
+        };
+        let skipped = if fast.counts_down { count - length } else { 0 };
+        Some(Place { cells, backwards: fast.counts_down != fast_mirrored, skipped })
+    }
+}
+
+struct Place {
+    cells: Rect,
+    backwards: bool,
+    /// How many pixels go by before the counter enters the memory.
+    skipped: u32,
+}
+
+/// Widens each channel by repeating its top bits.
+#[inline]
+fn rgb565(bytes: [u8; 2]) -> u32 {
+    let word = u32::from(u16::from_be_bytes(bytes));
+    let (red_blue, green) = ((word & 0xf800) << 8 | (word & 0x001f) << 3, (word & 0x07e0) << 5);
+    red_blue | (red_blue >> 5 & 0x07_0007) | green | (green >> 6 & 0x0300)
+}
+
+#[inline]
+fn rgb666([red, green, blue]: [u8; 3]) -> u32 {
+    let channels = u32::from_be_bytes([0, red, green, blue]) & 0xfc_fcfc;
+    channels | (channels >> 6 & 0x03_0303)
+}

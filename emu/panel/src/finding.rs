@@ -1,0 +1,140 @@
+//! What the wire checks found, kept in bounded memory.
+
+use std::fmt;
+
+use crate::{Check, Level, Nanos, Source};
+
+/// How many different findings one check gives in a panel's life. A broken driver repeats itself.
+const MOST_PER_CHECK: usize = 8;
+const BYTES_BEFORE: usize = 12;
+const BYTES_AFTER: usize = 6;
+
+/// One occasion on which a check tripped.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Finding {
+    /// Which check.
+    pub check: Check,
+    /// When, in wire time.
+    pub at: Nanos,
+    /// What happened, with the actual and the required figures.
+    pub detail: String,
+    /// The traffic around it.
+    pub bytes: NearbyBytes,
+    /// Where the limit comes from.
+    pub source: Source,
+}
+
+impl Finding {
+    /// Whether the limit is unconfirmed, so that the finding should fail nothing.
+    pub fn is_warning(&self) -> bool {
+        matches!(self.source, Source::Unconfirmed(_))
+    }
+}
+
+impl fmt::Display for Finding {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "{} at {}: {}", self.check, self.at, self.detail)?;
+        writeln!(f, "  bytes:  {}", self.bytes)?;
+        writeln!(f, "  remedy: {}", self.check.remedy())?;
+        write!(f, "  source: {}", self.source)
+    }
+}
+
+/// The bytes on either side of a finding, each with the level of D/C. Shown as `cmd 2c data f8 >> cmd 2a`.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct NearbyBytes {
+    /// The last bytes before it.
+    pub before: Vec<(Level, u8)>,
+    /// The first bytes from it on, as far as they had been sent when the finding was taken.
+    pub after: Vec<(Level, u8)>,
+}
+
+impl fmt::Display for NearbyBytes {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let words = |bytes: &[(Level, u8)]| {
+            let mut words = Vec::new();
+            for run in bytes.chunk_by(|a, b| a.0 == b.0) {
+                words.push(if run[0].0 == Level::Low { "cmd" } else { "data" }.to_owned());
+                words.extend(run.iter().map(|(_, byte)| format!("{byte:02x}")));
+            }
+            words
+        };
+        f.write_str(&[words(&self.before), vec![">>".to_owned()], words(&self.after)].concat().join(" "))
+    }
+}
+
+/// Collects findings, and remembers the latest bytes to go with them.
+pub(crate) struct Findings {
+    pending: Vec<Finding>,
+    /// Whether any pending finding still lacks bytes after it.
+    wants_bytes: bool,
+    /// Everything reported so far, to leave out repeats.
+    reported: Vec<(Check, String)>,
+    counts: [u64; Check::ALL.len()],
+    recent: [(Level, u8); Self::RING],
+    bytes_seen: usize,
+}
+
+impl Findings {
+    const RING: usize = BYTES_BEFORE.next_power_of_two();
+
+    pub(crate) fn new() -> Self {
+        Self {
+            pending: Vec::new(),
+            wants_bytes: false,
+            reported: Vec::new(),
+            counts: [0; Check::ALL.len()],
+            recent: [(Level::Low, 0); Self::RING],
+            bytes_seen: 0,
+        }
+    }
+
+    #[cold]
+    pub(crate) fn add(&mut self, check: Check, source: Source, at: Nanos, detail: fmt::Arguments<'_>) {
+        self.counts[check as usize] += 1;
+        if self.reported.iter().filter(|(earlier, _)| *earlier == check).count() >= MOST_PER_CHECK {
+            return;
+        }
+        let entry = (check, detail.to_string());
+        if self.reported.contains(&entry) {
+            return;
+        }
+        let before = self.bytes_seen.saturating_sub(BYTES_BEFORE)..self.bytes_seen;
+        let before = before.map(|index| self.recent[index % Self::RING]).collect();
+        let bytes = NearbyBytes { before, after: Vec::new() };
+        self.pending.push(Finding { check, at, detail: entry.1.clone(), bytes, source });
+        self.reported.push(entry);
+        self.wants_bytes = true;
+    }
+
+    /// Notes bytes that have just been dealt with.
+    #[inline]
+    pub(crate) fn saw(&mut self, dc: Level, bytes: &[u8]) {
+        if self.wants_bytes {
+            self.complete_pending(dc, bytes);
+        }
+        for &byte in &bytes[bytes.len().saturating_sub(BYTES_BEFORE)..] {
+            self.recent[self.bytes_seen % Self::RING] = (dc, byte);
+            self.bytes_seen = self.bytes_seen.wrapping_add(1);
+        }
+    }
+
+    #[cold]
+    fn complete_pending(&mut self, dc: Level, bytes: &[u8]) {
+        self.wants_bytes = false;
+        for Finding { bytes: NearbyBytes { after, .. }, .. } in &mut self.pending {
+            after.extend(bytes.iter().take(BYTES_AFTER - after.len()).map(|&byte| (dc, byte)));
+            self.wants_bytes |= after.len() < BYTES_AFTER;
+        }
+    }
+
+    pub(crate) fn take(&mut self) -> Vec<Finding> {
+        std::mem::take(&mut self.pending)
+    }
+
+    pub(crate) fn count(&self, check: Check) -> u64 {
+        self.counts[check as usize]
+    }
+}

@@ -1,0 +1,183 @@
+//! The glass: which part of the memory a module shows, which way round, and in what colours.
+
+use std::ops::Range;
+
+use crate::memory::{Memory, UNWRITTEN, WHITE, swap_red_blue};
+use crate::{Controller, Picture, Rect, Scan};
+
+/// How a module's glass is wired to its controller.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Glass {
+    /// The columns and rows of the controller's memory.
+    pub memory: (u32, u32),
+    /// The source and gate outputs that have glass on them.
+    pub visible: Rect,
+    /// The first source output is at the right of the upright glass.
+    pub mirror_x: bool,
+    /// The first gate output is at the bottom of the upright glass.
+    pub mirror_y: bool,
+    /// The first subpixel is blue.
+    pub bgr: bool,
+    /// The glass shows true colours only when the controller inverts them.
+    pub inverted: bool,
+    /// Even lines hang on the first half of the gate outputs and odd lines on the second.
+    pub interlaced: bool,
+}
+
+impl Glass {
+    /// Glass that shows all of a memory of this size, just as it is.
+    pub const fn new(width: u32, height: u32) -> Self {
+        Self {
+            memory: (width, height),
+            visible: Rect { x: 0, y: 0, width, height },
+            mirror_x: false,
+            mirror_y: false,
+            bgr: false,
+            inverted: false,
+            interlaced: false,
+        }
+    }
+
+    /// The gate output that drives row `y` of the upright glass.
+    fn gate(&self, y: u32) -> u32 {
+        let line = self.visible.y + if self.mirror_y { self.visible.height - 1 - y } else { y };
+        if self.interlaced { line / 2 + line % 2 * self.memory.1.div_ceil(2) } else { line }
+    }
+
+    /// Those of the memory's `columns` that are on show, and where the leftmost of them is on the glass.
+    #[inline]
+    fn clip(&self, columns: Range<u32>) -> Option<(Range<u32>, u32)> {
+        let (left, right) = (self.visible.x, self.visible.x + self.visible.width);
+        let (start, end) = (columns.start.max(left), columns.end.min(right));
+        (start < end).then(|| (start..end, if self.mirror_x { right - end } else { start - left }))
+    }
+}
+
+/// The picture on the glass, kept up to date at the cost of what changed.
+pub(crate) struct View {
+    glass: Glass,
+    picture: Picture,
+    scan: Option<Scan>,
+    /// The row of memory on each row of the glass.
+    rows: Vec<Option<u32>>,
+    /// The reverse: the row of the glass that shows each row of memory.
+    shown_at: Vec<Option<u32>>,
+    hides_unwritten: bool,
+}
+
+impl View {
+    pub(crate) fn new(glass: Glass, hides_unwritten: bool) -> Self {
+        let picture = Picture::new(glass.visible.width, glass.visible.height);
+        Self { glass, picture, scan: None, rows: Vec::new(), shown_at: Vec::new(), hides_unwritten }
+    }
+
+    pub(crate) fn picture(&self) -> &Picture {
+        &self.picture
+    }
+
+    /// Makes the next repaint show all of a memory that has just lost its contents.
+    pub(crate) fn show_noise(&mut self) {
+        (self.scan, self.hides_unwritten) = (None, false);
+    }
+
+    /// Asks which rows are where, and says whether any has moved.
+    pub(crate) fn read_rows(&mut self, controller: &dyn Controller) -> bool {
+        let height = self.glass.memory.1;
+        let row_at = |y| controller.row_on_line(self.glass.gate(y)).filter(|&row| row < height);
+        let rows: Vec<_> = (0..self.glass.visible.height).map(row_at).collect();
+        self.shown_at = vec![None; height as usize];
+        for (y, row) in (0..).zip(&rows) {
+            if let Some(row) = row {
+                self.shown_at[*row as usize] = Some(y);
+            }
+        }
+        std::mem::replace(&mut self.rows, rows) != self.rows
+    }
+
+    /// Takes on a way of showing the memory, and says whether it is new.
+    pub(crate) fn set_scan(&mut self, scan: Scan) -> bool {
+        self.scan.replace(scan) != Some(scan)
+    }
+
+    /// Repaints the rows and columns that were written, or else `everything`. Counts the pixels that changed.
+    pub(crate) fn repaint(&mut self, memory: &Memory, everything: bool) -> u64 {
+        let scan = self.scan.unwrap_or_default();
+        let tone = Tone::new(scan, &self.glass, self.hides_unwritten);
+        let lines = self.picture.pixels_mut().chunks_exact_mut(self.glass.visible.width as usize);
+        let mut changed = 0;
+        for (line, row) in lines.zip(&self.rows) {
+            let Some(row) = row.filter(|_| scan.blank.is_none()) else {
+                if everything {
+                    changed += paint(line, std::iter::repeat(0));
+                }
+                continue;
+            };
+            let columns = if everything { 0..self.glass.memory.0 } else { memory.dirty_columns(row) };
+            let Some((columns, x)) = self.glass.clip(columns) else { continue };
+            let cells = &memory.row(row)[columns.start as usize..columns.end as usize];
+            let (line, colours) = (&mut line[x as usize..], cells.iter().map(|&cell| tone.apply(cell)));
+            changed += if self.glass.mirror_x { paint(line, colours.rev()) } else { paint(line, colours) };
+        }
+        changed
+    }
+
+    /// Where on the glass a part of the memory is, if any of it is on show.
+    pub(crate) fn locate(&self, cells: Rect) -> Option<Rect> {
+        let (columns, x) = self.glass.clip(cells.x..cells.x + cells.width)?;
+        let rows = self.shown_at[cells.y as usize..][..cells.height as usize].iter().flatten();
+        rows.map(|&y| Rect { x, y, width: columns.end - columns.start, height: 1 }).reduce(Rect::union)
+    }
+
+    /// How many pixels on show have never been written, and their bounds on the glass.
+    pub(crate) fn unwritten(&self, memory: &Memory) -> Option<(u32, Rect)> {
+        let mut found: Option<(u32, Rect)> = None;
+        for (y, row) in (0..).zip(&self.rows).filter_map(|(y, row)| Some((y, (*row)?))) {
+            let columns = (0..).zip(memory.row(row)).filter(|(_, cell)| *cell & UNWRITTEN != 0);
+            for (_, x) in columns.filter_map(|(column, _)| self.glass.clip(column..column + 1)) {
+                let pixel = Rect { x, y, width: 1, height: 1 };
+                found = Some(found.map_or((1, pixel), |(count, bounds)| (count + 1, bounds.union(pixel))));
+            }
+        }
+        found
+    }
+}
+
+#[inline]
+fn paint(line: &mut [u32], colours: impl Iterator<Item = u32>) -> u64 {
+    let mut changed = 0_u32;
+    for (pixel, colour) in line.iter_mut().zip(colours) {
+        changed += u32::from(*pixel != colour);
+        *pixel = colour;
+    }
+    changed.into()
+}
+
+/// From a cell of memory to the colour seen.
+#[derive(Clone, Copy)]
+struct Tone {
+    bgr: bool,
+    eight_colours: bool,
+    invert: u32,
+    light: u32,
+    hide: u32,
+}
+
+impl Tone {
+    fn new(scan: Scan, glass: &Glass, hides_unwritten: bool) -> Self {
+        Self {
+            bgr: glass.bgr,
+            eight_colours: scan.eight_colours,
+            invert: if scan.inverted != glass.inverted { WHITE } else { 0 },
+            light: if scan.all_lit { WHITE } else { 0 },
+            hide: if hides_unwritten { UNWRITTEN } else { 0 },
+        }
+    }
+
+    #[inline]
+    fn apply(self, cell: u32) -> u32 {
+        let colour = if self.bgr { swap_red_blue(cell) } else { cell & WHITE };
+        let colour = if self.eight_colours { (colour >> 7 & 0x01_0101) * 0xff } else { colour };
+        self.light | if cell & self.hide == 0 { colour ^ self.invert } else { 0 }
+    }
+}

@@ -1,0 +1,101 @@
+//! A controller's display memory, and which parts of it have changed.
+
+use std::ops::Range;
+
+use crate::{Profile, Rect, Start};
+
+/// Set in a cell that still holds what it did at power-on. The low 24 bits of a cell are its colour.
+pub(crate) const UNWRITTEN: u32 = 1 << 31;
+pub(crate) const WHITE: u32 = 0xff_ffff;
+
+/// Exchanges the first and third subpixels, and drops [`UNWRITTEN`].
+#[inline]
+pub(crate) fn swap_red_blue(colour: u32) -> u32 {
+    (colour & 0xff) << 16 | colour & 0xff00 | colour >> 16 & 0xff
+}
+
+/// One cell for each pixel, in the order of the chip's source and gate outputs.
+pub(crate) struct Memory {
+    width: u32,
+    height: u32,
+    cells: Vec<u32>,
+    /// For each row, the columns written since the glass last looked. Empty where none were.
+    dirty: Vec<Range<u32>>,
+    /// The bounds of the run of pixels now being written.
+    run: Option<Rect>,
+}
+
+impl Memory {
+    pub(crate) fn at_power_on(profile: &Profile, start: Start) -> Self {
+        let (width, height) = profile.glass().memory;
+        let mut cells = vec![UNWRITTEN; (width * height) as usize];
+        if let Start::Cold { seed } = start {
+            let mut noise = fastrand::Rng::with_seed(seed);
+            let monochrome = profile.is_monochrome();
+            for cell in &mut cells {
+                *cell |= if monochrome { u32::from(noise.bool()) * WHITE } else { noise.u32(..) & WHITE };
+            }
+        }
+        Self { width, height, cells, dirty: vec![0..0; height as usize], run: None }
+    }
+
+    #[inline]
+    pub(crate) fn size(&self) -> (u32, u32) {
+        (self.width, self.height)
+    }
+
+    #[inline]
+    pub(crate) fn row(&self, y: u32) -> &[u32] {
+        &self.cells[(y * self.width) as usize..][..self.width as usize]
+    }
+
+    /// Fills `line`, which is part of one row or of one column, from its start or else `backwards`.
+    #[inline]
+    pub(crate) fn store(
+        &mut self,
+        line: Rect,
+        backwards: bool,
+        colours: impl DoubleEndedIterator<Item = u32>,
+    ) {
+        self.run = Some(self.run.map_or(line, |run| run.union(line)));
+        let cells = &mut self.cells[(line.y * self.width + line.x) as usize..];
+        let (count, stride) = (line.width as usize, self.width as usize);
+        match (line.height, backwards) {
+            (1, false) => assign(cells[..count].iter_mut(), colours),
+            (1, true) => assign(cells[..count].iter_mut().rev(), colours),
+            (_, false) => assign(cells.iter_mut().step_by(stride), colours),
+            (_, true) => assign(cells.iter_mut().step_by(stride), colours.rev()),
+        }
+    }
+
+    pub(crate) fn is_in_run(&self) -> bool {
+        self.run.is_some()
+    }
+
+    /// Ends the run of pixels, if there is one, and gives its bounds.
+    #[inline]
+    pub(crate) fn end_run(&mut self) -> Option<Rect> {
+        let run = self.run.take()?;
+        let (left, right) = (run.x, run.x + run.width);
+        for span in &mut self.dirty[run.y as usize..][..run.height as usize] {
+            *span = if span.end == 0 { left..right } else { span.start.min(left)..span.end.max(right) };
+        }
+        Some(run)
+    }
+
+    #[inline]
+    pub(crate) fn dirty_columns(&self, y: u32) -> Range<u32> {
+        self.dirty[y as usize].clone()
+    }
+
+    pub(crate) fn mark_clean(&mut self) {
+        self.dirty.fill(0..0);
+    }
+}
+
+#[inline]
+fn assign<'a>(cells: impl Iterator<Item = &'a mut u32>, colours: impl Iterator<Item = u32>) {
+    for (cell, colour) in cells.zip(colours) {
+        *cell = colour;
+    }
+}

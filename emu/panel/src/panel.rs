@@ -1,0 +1,337 @@
+//! A module on its wires.
+
+use crate::frame::Tally;
+use crate::glass::View;
+use crate::memory::Memory;
+use crate::trace::Traffic;
+use crate::wire::Levels;
+use crate::{
+    Blank, Check, Chip, Controller, Finding, Frame, Level, Limits, Line, Nanos, Picture, Profile, Scan,
+    SpiSettings, Trace,
+};
+
+// The control byte of an I2C transfer.
+const CONTINUATION: u8 = 0x80; // one byte follows, and then another control byte
+const IS_DATA: u8 = 0x40;
+
+/// The state in which a panel begins.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Start {
+    /// Just powered: registers as after a reset, and noise in memory.
+    Cold {
+        /// Decides the noise.
+        seed: u64,
+    },
+    /// As `Cold`, but pixels that have never been written are shown black.
+    Black,
+    /// Already set up for an upright picture in true colours, with RGB565 pixels and a black screen.
+    Warm,
+}
+
+/// A display module, driven by its wires alone.
+///
+/// It begins deselected, out of reset, with D/C low and the backlight on.
+pub struct Panel {
+    profile: Profile,
+    controller: Box<dyn Controller>,
+    limits: Limits,
+    chip: Chip,
+    view: View,
+    levels: Levels,
+    spi: Option<SpiSettings>,
+    /// Settings are judged when first used, so that the finding has a time and bytes.
+    spi_judged: bool,
+    reset_since: Nanos,
+    tally: Tally,
+    /// Whether any pixel has been written since power-on.
+    drawn: bool,
+    /// Whether memory may have come on show since the last search for unwritten pixels.
+    may_show_unwritten: bool,
+    start: Start,
+}
+
+impl Panel {
+    /// Powers up a module.
+    pub fn new(profile: &Profile, start: Start) -> Self {
+        let glass = *profile.glass();
+        let mut controller = profile.new_controller();
+        if start == Start::Warm {
+            controller.warm_up(&glass);
+        }
+        Self {
+            profile: profile.clone(),
+            limits: controller.limits(),
+            controller,
+            chip: Chip::new(Memory::at_power_on(profile, start)),
+            view: View::new(glass, !matches!(start, Start::Cold { .. })),
+            levels: Levels::IDLE,
+            spi: None,
+            spi_judged: true,
+            reset_since: Nanos(0),
+            tally: Tally::default(),
+            drawn: false,
+            may_show_unwritten: false,
+            start,
+        }
+    }
+
+    /// Cuts the power and restores it. The lines return to their first levels and `seed` decides the new
+    /// noise. Settings, findings and any recording go on, and the next frame is measured against the last.
+    pub fn power_cycle(&mut self, seed: u64, at: Nanos) {
+        self.end_run();
+        for line in [Line::ChipSelect, Line::DataCommand, Line::Reset, Line::Backlight] {
+            self.drive(line, Levels::IDLE.get(line), at);
+        }
+        self.start = Start::Cold { seed };
+        self.controller = self.profile.new_controller();
+        self.chip.power_cycle(Memory::at_power_on(&self.profile, self.start), at);
+        self.view.show_noise();
+        self.drawn = false;
+    }
+
+    /// The module.
+    pub fn profile(&self) -> &Profile {
+        &self.profile
+    }
+
+    /// Switches off the checks that a tap cannot observe, which are those that need time or the clock.
+    pub fn untimed(&mut self) {
+        self.chip.timed = false;
+    }
+
+    /// Says how later bytes are clocked. Until it is called, clock and mode are not checked.
+    pub fn set_spi(&mut self, settings: SpiSettings) {
+        if self.spi.replace(settings) != Some(settings) {
+            self.spi_judged = false;
+            self.note(self.chip.now, Traffic::Settings(settings));
+        }
+    }
+
+    /// Drives a control wire.
+    #[inline]
+    pub fn set_line(&mut self, line: Line, level: Level, at: Nanos) {
+        if self.drive(line, level, at) && line == Line::Reset {
+            self.chip.now = at;
+            match level {
+                Level::Low => self.enter_reset(),
+                Level::High => self.leave_reset(),
+            }
+        }
+    }
+
+    /// Ends, at `at`, a reset pulse whose start was not seen and whose length therefore cannot be checked.
+    pub fn pulse_reset(&mut self, at: Nanos) {
+        let shortest = self.limits.reset_pulse.take();
+        self.set_line(Line::Reset, Level::Low, at);
+        self.set_line(Line::Reset, Level::High, at);
+        self.limits.reset_pulse = shortest;
+    }
+
+    /// Takes bytes from the SPI bus. `at` is when the first of them began.
+    #[inline]
+    pub fn write(&mut self, bytes: &[u8], at: Nanos) {
+        if bytes.is_empty() {
+            return;
+        }
+        self.chip.now = at;
+        if let Some(trace) = &mut self.chip.trace {
+            trace.push_spi(at, bytes);
+        }
+        if !self.spi_judged {
+            self.judge_spi();
+        }
+        let dc = self.levels.get(Line::DataCommand);
+        if self.levels.get(Line::ChipSelect) == Level::High {
+            self.ignore(Check::Deselected, "CS was high", dc, bytes);
+        } else {
+            self.deliver(dc, bytes);
+        }
+    }
+
+    /// Takes one I2C transfer, from the byte after the address: control bytes, each with what it governs.
+    pub fn write_i2c(&mut self, mut bytes: &[u8], at: Nanos) {
+        self.chip.now = at;
+        if let Some(trace) = &mut self.chip.trace {
+            trace.push_i2c(at, bytes);
+        }
+        while let Some(&control) = bytes.split_off_first() {
+            let dc = Level::from(control & IS_DATA != 0);
+            if dc == Level::Low {
+                self.end_run();
+            }
+            self.tally.count(1);
+            let (governed, rest) =
+                bytes.split_at(if control & CONTINUATION == 0 { bytes.len() } else { bytes.len().min(1) });
+            self.deliver(dc, governed);
+            bytes = rest;
+        }
+    }
+
+    /// Brings the picture up to date and says what happened since the last call. It costs what was written.
+    pub fn settle(&mut self, at: Nanos) -> Frame {
+        self.chip.now = at;
+        self.end_run();
+        let scan = Scan { blank: self.blank(), ..self.controller.scan() };
+        let moved = std::mem::take(&mut self.chip.rows_moved) && self.view.read_rows(&*self.controller);
+        let everything = self.view.set_scan(scan) || moved;
+        let mut changed_pixels = 0;
+        if everything || self.tally.has_runs() {
+            changed_pixels = self.view.repaint(&self.chip.memory, everything);
+            self.chip.memory.mark_clean();
+        }
+        self.may_show_unwritten |= everything;
+        // Many drivers switch the display on and leave clearing it to their caller, so wait for the first pixel.
+        if self.drawn && scan.blank.is_none() && std::mem::take(&mut self.may_show_unwritten) {
+            self.judge_unwritten();
+        }
+        self.tally.finish(changed_pixels, |cells| self.view.locate(cells))
+    }
+
+    /// The glass at the last [`settle`](Self::settle). A blank screen is black.
+    pub fn picture(&self) -> &Picture {
+        self.view.picture()
+    }
+
+    /// Why the screen is blank, if it is.
+    pub fn blank(&self) -> Option<Blank> {
+        let low = |line| self.levels.get(line) == Level::Low;
+        let unlit = low(Line::Backlight).then_some(Blank::BacklightOff);
+        low(Line::Reset).then_some(Blank::InReset).or(self.controller.scan().blank).or(unlit)
+    }
+
+    /// Whether the screen is lit and has had a pixel written since power-on. It needs no settling.
+    pub fn shows_drawing(&self) -> bool {
+        (self.drawn || self.chip.memory.is_in_run()) && self.blank().is_none()
+    }
+
+    /// Reports a fault that only the bus can see, adding the bytes around it.
+    pub fn report(&mut self, check: Check, at: Nanos, detail: String) {
+        self.chip.findings.add(check, check.source(), at, format_args!("{detail}"));
+    }
+
+    /// The findings since the last call. Exact repeats are left out, and a check gives at most eight in all.
+    pub fn take_findings(&mut self) -> Vec<Finding> {
+        self.chip.findings.take()
+    }
+
+    /// How often a check has tripped, counting the findings that were left out.
+    pub fn times_tripped(&self, check: Check) -> u64 {
+        self.chip.findings.count(check)
+    }
+
+    /// Starts keeping a [`Trace`], which grows until it is taken.
+    pub fn record(&mut self) {
+        if self.chip.trace.is_none() {
+            self.chip.trace = Some(self.empty_trace());
+        }
+    }
+
+    /// What has been recorded since the last call. Recording goes on.
+    pub fn take_trace(&mut self) -> Trace {
+        let empty = self.empty_trace();
+        match &mut self.chip.trace {
+            Some(trace) => std::mem::replace(trace, empty),
+            None => empty,
+        }
+    }
+
+    fn empty_trace(&self) -> Trace {
+        Trace::new(self.levels, self.spi, self.profile.i2c_address())
+    }
+
+    /// Says whether the line moved.
+    #[inline]
+    fn drive(&mut self, line: Line, level: Level, at: Nanos) -> bool {
+        let moves = self.levels.get(line) != level;
+        if moves {
+            self.levels.set(line, level);
+            self.note(at, Traffic::Line(line, level));
+        }
+        moves
+    }
+
+    #[inline]
+    fn note(&mut self, at: Nanos, traffic: Traffic) {
+        if let Some(trace) = &mut self.chip.trace {
+            trace.push(at, traffic);
+        }
+    }
+
+    #[inline]
+    fn deliver(&mut self, dc: Level, bytes: &[u8]) {
+        if self.levels.get(Line::Reset) == Level::Low {
+            self.ignore(Check::InReset, "reset was low", dc, bytes);
+        } else if dc == Level::High {
+            self.tally.count(bytes.len());
+            self.controller.data(bytes, &mut self.chip);
+            self.chip.findings.saw(dc, bytes);
+        } else {
+            self.end_run();
+            self.tally.count(bytes.len());
+            for &byte in bytes {
+                self.chip.end_wait();
+                self.controller.command(byte, &mut self.chip);
+                self.chip.findings.saw(dc, &[byte]);
+            }
+        }
+    }
+
+    #[cold]
+    fn ignore(&mut self, check: Check, reason: &str, dc: Level, bytes: &[u8]) {
+        self.tally.count(bytes.len());
+        self.chip.report(check, format_args!("bytes were sent while {reason}, and were ignored"));
+        self.chip.findings.saw(dc, bytes);
+    }
+
+    #[inline]
+    fn end_run(&mut self) {
+        if let Some(rect) = self.chip.memory.end_run() {
+            self.drawn = true;
+            self.tally.add_run(rect);
+        }
+    }
+
+    fn enter_reset(&mut self) {
+        self.reset_since = self.chip.now;
+        self.controller.reset();
+        self.chip.rescan();
+    }
+
+    fn leave_reset(&mut self) {
+        let held = self.chip.now - self.reset_since;
+        if let Some(least) = self.limits.reset_pulse.filter(|least| held < least.value) {
+            let detail = format_args!("reset was low for {held}, and needs {}", least.value);
+            self.chip.report_from(Check::ResetPulse, least.source, detail);
+        }
+        if let Some(least) = self.limits.reset_wait {
+            self.chip.require_wait(Check::ResetWait, "reset", least);
+        }
+    }
+
+    #[cold]
+    fn judge_spi(&mut self) {
+        self.spi_judged = true;
+        let Some(spi) = self.spi else { return };
+        if let Some(most) = self.limits.clock_hz.filter(|most| spi.hz > most.value) {
+            let [actual, limit] = [spi.hz, most.value].map(|hz| f64::from(hz / 1_000) / 1e3);
+            let detail = format_args!("the clock runs at {actual} MHz, and the limit is {limit} MHz");
+            self.chip.report_from(Check::ClockTooFast, most.source, detail);
+        }
+        if let Some(source) = self.limits.rising_edge.filter(|_| !spi.samples_on_rising_edge()) {
+            let detail =
+                format_args!("in mode {} data changes on the rising edge, just as it is read", spi.mode);
+            self.chip.report_from(Check::SpiMode, source, detail);
+        }
+    }
+
+    fn judge_unwritten(&mut self) {
+        // After a warm start they were written, only not in our sight.
+        if self.start != Start::Warm
+            && let Some((count, bounds)) = self.view.unwritten(&self.chip.memory)
+        {
+            let detail = format_args!("{count} visible pixels, within {bounds}, have never been written");
+            self.chip.report(Check::UnwrittenPixels, detail);
+        }
+    }
+}

@@ -1,0 +1,131 @@
+//! Pictures, and their PNG form.
+
+use std::fmt;
+use std::io::Cursor;
+
+/// The longest side of a picture that is read from a file.
+const LONGEST_SIDE: u32 = 4096;
+
+/// A rectangle of pixels.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Rect {
+    /// The leftmost column.
+    pub x: u32,
+    /// The top row.
+    pub y: u32,
+    /// How many columns.
+    pub width: u32,
+    /// How many rows.
+    pub height: u32,
+}
+
+impl Rect {
+    /// The smallest rectangle that holds both.
+    #[inline]
+    #[must_use]
+    pub fn union(self, other: Self) -> Self {
+        let (x, y) = (self.x.min(other.x), self.y.min(other.y));
+        let right = (self.x + self.width).max(other.x + other.width);
+        let bottom = (self.y + self.height).max(other.y + other.height);
+        Self { x, y, width: right - x, height: bottom - y }
+    }
+}
+
+impl fmt::Display for Rect {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}x{} at ({}, {})", self.width, self.height, self.x, self.y)
+    }
+}
+
+/// Rows of `0x00RRGGBB` pixels, top row first.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Picture {
+    width: u32,
+    height: u32,
+    pixels: Vec<u32>,
+}
+
+/// Why a file could not be read as a picture.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum PictureError {
+    /// It is damaged, or is something else.
+    #[error("not a readable PNG: {0}")]
+    NotPng(String),
+    /// It is far larger than any panel.
+    #[error("the picture is {0}x{1}, and the limit is {LONGEST_SIDE} pixels a side")]
+    TooLarge(u32, u32),
+}
+
+impl Picture {
+    /// A black picture.
+    pub fn new(width: u32, height: u32) -> Self {
+        Self { width, height, pixels: vec![0; width as usize * height as usize] }
+    }
+
+    /// How many columns.
+    pub fn width(&self) -> u32 {
+        self.width
+    }
+
+    /// How many rows.
+    pub fn height(&self) -> u32 {
+        self.height
+    }
+
+    /// Every pixel, row by row.
+    pub fn pixels(&self) -> &[u32] {
+        &self.pixels
+    }
+
+    /// Every pixel, row by row.
+    pub fn pixels_mut(&mut self) -> &mut [u32] {
+        &mut self.pixels
+    }
+
+    /// Encodes the picture as an 8-bit RGB PNG.
+    ///
+    /// # Panics
+    ///
+    /// If the picture has no pixels, which PNG cannot express.
+    pub fn to_png(&self) -> Vec<u8> {
+        let samples: Vec<u8> =
+            self.pixels.iter().flat_map(|pixel| [16, 8, 0].map(|shift| (pixel >> shift) as u8)).collect();
+        let mut file = Vec::new();
+        let mut encoder = png::Encoder::new(&mut file, self.width, self.height);
+        encoder.set_color(png::ColorType::Rgb);
+        encoder
+            .write_header()
+            .and_then(|mut writer| writer.write_image_data(&samples))
+            .expect("any picture with pixels can be encoded to memory");
+        file
+    }
+
+    /// Decodes a PNG of any colour type and depth, ignoring transparency.
+    pub fn from_png(file: &[u8]) -> Result<Self, PictureError> {
+        let not_png = |error: png::DecodingError| PictureError::NotPng(error.to_string());
+        let mut decoder = png::Decoder::new(Cursor::new(file));
+        decoder.set_transformations(png::Transformations::normalize_to_color8());
+        let mut reader = decoder.read_info().map_err(not_png)?;
+        let (width, height) = reader.info().size();
+        let length = reader.output_buffer_size().filter(|_| width.max(height) <= LONGEST_SIDE);
+        let mut samples = vec![0; length.ok_or(PictureError::TooLarge(width, height))?];
+        let frame = reader.next_frame(&mut samples).map_err(not_png)?;
+        let pixels =
+            samples[..frame.buffer_size()].chunks_exact(frame.color_type.samples()).map(
+                |pixel| match *pixel {
+                    [red, green, blue, ..] => u32::from_be_bytes([0, red, green, blue]),
+                    _ => u32::from(pixel[0]) * 0x01_0101,
+                },
+            );
+        Ok(Self { width: frame.width, height: frame.height, pixels: pixels.collect() })
+    }
+}
+
+/// Gives a digest in place of the pixels, so that a failed comparison stays readable.
+impl fmt::Debug for Picture {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let digest = self.pixels.iter().fold(0_u32, |sum, &pixel| sum.wrapping_mul(31).wrapping_add(pixel));
+        write!(f, "Picture({}x{}, digest {digest:08x})", self.width, self.height)
+    }
+}
