@@ -1,1 +1,62 @@
 //! Runs embedded-hal firmware on simulated parts in virtual time.
+//!
+//! Describe the [`Hardware`], put firmware on it as a [`Device`], and drive it with an [`Emulator`]:
+//!
+//! ```
+//! use embedded_hal::digital::InputPin;
+//! use mino_sim::panel::Profile;
+//! use mino_sim::{ButtonState, Device, Emulator, Hardware, Options, Value};
+//! # use embedded_hal::delay::DelayNs;
+//!
+//! let hardware = Hardware::new(Profile::builtin("ili9225")?).button("fire", &["Space"]);
+//! let device = Device::looping("blinker", hardware, |board| {
+//!     let (mut fire, mut delay) = (board.button("fire"), board.delay());
+//!     loop {
+//!         board.publish("firing", fire.is_low() == Ok(true));
+//!         delay.delay_ms(10);
+//!     }
+//! });
+//!
+//! let mut emulator = Emulator::boot(&device, Options::default())?;
+//! emulator.set_button("fire", ButtonState::Pressed)?;
+//! emulator.run_until(10)?;
+//! assert_eq!(emulator.values()["firing"], Value::from(true));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! # Two clocks
+//!
+//! *Game time*, in milliseconds, is what the firmware is told, and it stands still while the
+//! firmware runs. *Wire time*, in nanoseconds, moves with it and is also charged for every byte and
+//! every driver delay. The processor's own time is not modelled.
+
+mod board;
+mod bus;
+mod device;
+mod emulator;
+mod event;
+mod hardware;
+mod input;
+mod part;
+mod parts;
+mod runtime;
+mod value;
+#[cfg(feature = "window")]
+pub mod window;
+mod world;
+
+pub use board::Board;
+pub use device::{Device, Firmware};
+pub use emulator::{Crash, Emulator, Options};
+pub use event::{Event, EventKind};
+pub use hardware::Hardware;
+pub use input::ButtonState;
+pub use mino_panel as panel;
+pub use part::{Ack, Direction, I2cPart, Part, SpiPart, Step, StepError};
+pub use parts::{Eeprom, EepromChip, EepromFile, EepromFileError, Encoder, RegisterSensor};
+pub use value::{Value, Values};
+
+/// The embedded-hal implementations that a [`Board`] hands to firmware.
+pub mod hal {
+    pub use crate::bus::{Buzzer, Delay, I2c, InputPin, Log, OutputPin, SpiBus, SpiDevice, SpiError};
+}

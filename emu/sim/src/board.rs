@@ -1,0 +1,232 @@
+//! The handle through which firmware gets its peripherals and tests look at the hardware.
+
+use std::any::Any;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use mino_panel::{Blank, Line, Nanos, Picture, Trace};
+
+use crate::bus::{Buzzer, Delay, I2c, InputPin, Log, OutputPin, SpiBus, SpiDevice};
+use crate::input::Change;
+use crate::world::World;
+use crate::{ButtonState, Event, Hardware, Part, Value, runtime};
+
+/// One simulated board. Clones, and everything that it hands out, share it.
+#[derive(Clone)]
+pub struct Board(Arc<Shared>);
+
+struct Shared {
+    world: Mutex<World>,
+    // These two are outside the lock, which hung firmware may be holding.
+    powered: AtomicBool,
+    /// Counts the firmware's waits, to tell a long run from a hang.
+    waits: AtomicU64,
+}
+
+/// Peripherals for the firmware.
+///
+/// Those that take a name panic if the [`Hardware`] has no such thing, which an
+/// [`Emulator`](crate::Emulator) reports as a crash.
+impl Board {
+    /// The seed of this run, for the firmware's own randomness.
+    pub fn seed(&self) -> u64 {
+        self.lock().seed
+    }
+
+    /// The display's SPI bus, with chip select left to the firmware through [`cs`](Self::cs).
+    pub fn spi_bus(&self) -> SpiBus {
+        SpiBus::new(self)
+    }
+
+    /// The display as an SPI device, which works chip select itself.
+    pub fn spi_device(&self) -> SpiDevice {
+        SpiDevice::display(self)
+    }
+
+    /// Another part on the SPI bus, with a chip select of its own.
+    #[track_caller]
+    pub fn spi_part(&self, part: &str) -> SpiDevice {
+        SpiDevice::part(self, self.expect_part(part))
+    }
+
+    /// The I2C bus, with every I2C part on it. Call it once for each driver.
+    pub fn i2c(&self) -> I2c {
+        I2c::new(self)
+    }
+
+    /// The display's chip select. It starts high.
+    pub fn cs(&self) -> OutputPin {
+        OutputPin::display(self, Line::ChipSelect)
+    }
+
+    /// The display's data/command pin.
+    pub fn dc(&self) -> OutputPin {
+        OutputPin::display(self, Line::DataCommand)
+    }
+
+    /// The display's reset pin. It starts high.
+    pub fn reset(&self) -> OutputPin {
+        OutputPin::display(self, Line::Reset)
+    }
+
+    /// The display's backlight. It starts on, as if tied to the supply.
+    pub fn backlight(&self) -> OutputPin {
+        OutputPin::display(self, Line::Backlight)
+    }
+
+    /// A button's pin, which is low while it is pressed.
+    #[track_caller]
+    pub fn button(&self, name: &str) -> InputPin {
+        InputPin::new(self, self.expect_input(name))
+    }
+
+    /// A pin that a part drives.
+    #[track_caller]
+    pub fn input(&self, part: &str, pin: &str) -> InputPin {
+        InputPin::new(self, self.expect_input(&format!("{part}.{pin}")))
+    }
+
+    /// A pin that a part listens to.
+    #[track_caller]
+    pub fn output(&self, part: &str, pin: &str) -> OutputPin {
+        OutputPin::part(self, self.expect_part(part), pin)
+    }
+
+    /// A delay, blocking or async.
+    pub fn delay(&self) -> Delay {
+        Delay::new(self)
+    }
+
+    /// The PWM channel of the buzzer.
+    pub fn buzzer(&self) -> Buzzer {
+        Buzzer::new(self)
+    }
+
+    /// Somewhere to write log lines.
+    pub fn log(&self) -> Log {
+        Log::new(self)
+    }
+
+    /// Publishes a value that scenarios can `expect`.
+    pub fn publish(&self, name: &str, value: impl Into<Value>) {
+        self.lock().values.insert(name.to_owned(), value.into());
+    }
+}
+
+/// Looking and meddling, for tests.
+impl Board {
+    /// A cold board with no firmware, for trying a driver directly.
+    pub fn new(hardware: &Hardware, seed: u64) -> Self {
+        Self(Arc::new(Shared {
+            world: Mutex::new(World::new(hardware, seed)),
+            powered: true.into(),
+            waits: 0.into(),
+        }))
+    }
+
+    /// Ends a frame. An [`Emulator`](crate::Emulator) does so whenever the firmware waits.
+    pub fn settle(&self) {
+        self.lock().settle();
+    }
+
+    /// The glass as of the last settled frame.
+    pub fn picture(&self) -> Picture {
+        self.lock().display.panel.picture().clone()
+    }
+
+    /// Why the glass shows nothing, if it does not.
+    pub fn blank(&self) -> Option<Blank> {
+        self.lock().display.panel.blank()
+    }
+
+    /// The time on the wire's timeline.
+    pub fn wire_time(&self) -> Nanos {
+        self.lock().wire
+    }
+
+    /// The events since the last call.
+    pub fn take_events(&self) -> Vec<Event> {
+        std::mem::take(&mut self.lock().events)
+    }
+
+    /// Starts keeping the display's traffic for [`take_trace`](Self::take_trace).
+    pub fn record_trace(&self) {
+        self.lock().display.panel.record();
+    }
+
+    /// The display's traffic since the last call.
+    pub fn take_trace(&self) -> Trace {
+        self.lock().display.panel.take_trace()
+    }
+
+    /// Runs `look` on the part of that name and type, if there is one.
+    pub fn with_part<P: Part, T>(&self, name: &str, look: impl FnOnce(&mut P) -> T) -> Option<T> {
+        let mut world = self.lock();
+        let index = world.part_index(name)?;
+        (&mut *world.parts[index].1 as &mut dyn Any).downcast_mut().map(look)
+    }
+
+    /// Lets this many more bytes reach the display, then fails one write.
+    pub fn fail_spi_after(&self, bytes: usize) {
+        self.lock().display.fail_after = Some(bytes);
+    }
+
+    /// Moves a button at a time on the wire's timeline, which may fall in the middle of drawing.
+    ///
+    /// # Panics
+    ///
+    /// If there is no such button.
+    #[track_caller]
+    pub fn schedule_button(&self, name: &str, state: ButtonState, at: Nanos) {
+        let index = self.expect_input(name);
+        self.lock().inputs.schedule(index, Change::Button(state), at);
+    }
+}
+
+impl Board {
+    /// Every use of the hardware passes here, so this is also where firmware stops when its power
+    /// is cut.
+    pub(crate) fn lock(&self) -> MutexGuard<'_, World> {
+        if !self.is_powered() && runtime::can_stop() {
+            runtime::stop();
+        }
+        // A part that panics is reported as a crash; what it leaves is still worth showing.
+        self.0.world.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub(crate) fn is_powered(&self) -> bool {
+        self.0.powered.load(Ordering::Relaxed)
+    }
+
+    pub(crate) fn cut_power(&self) {
+        self.0.powered.store(false, Ordering::Relaxed);
+    }
+
+    pub(crate) fn restore_power(&self) {
+        self.lock().power_cycle();
+        self.0.powered.store(true, Ordering::Relaxed);
+    }
+
+    pub(crate) fn count_wait(&self) {
+        self.0.waits.fetch_add(1, Ordering::Relaxed);
+    }
+
+    pub(crate) fn waits(&self) -> u64 {
+        self.0.waits.load(Ordering::Relaxed)
+    }
+
+    #[track_caller]
+    fn expect_input(&self, name: &str) -> usize {
+        let inputs = &self.lock().inputs;
+        let Some(index) = inputs.find(name) else {
+            panic!("the hardware has no input {name:?}; it has {:?}", inputs.names());
+        };
+        index
+    }
+
+    #[track_caller]
+    fn expect_part(&self, name: &str) -> usize {
+        let Some(index) = self.lock().part_index(name) else { panic!("the hardware has no part {name:?}") };
+        index
+    }
+}

@@ -1,0 +1,130 @@
+//! The SPI peripheral and the wires from it to the display.
+//!
+//! `SpiBus::write` may return once its last byte is in the transmit FIFO. Here it does: those bytes
+//! stay in flight, and the panel reads them with whatever levels D/C and CS have when they leave.
+
+use mino_panel::{Check, Level, Line, Nanos, Panel, SpiSettings};
+
+use super::{SpiError, wire_nanos};
+
+/// An STM32F0 has a 32-bit transmit FIFO; other chips have between one byte and 64.
+const FIFO_BYTES: usize = 4;
+
+pub(crate) struct DisplayWires {
+    pub(crate) panel: Panel,
+    pub(crate) fail_after: Option<usize>,
+    byte_nanos: u64,
+    in_flight: Vec<u8>,
+    /// When the first byte in flight begins to leave.
+    departure: Nanos,
+    chip_select: Level,
+    data_command: Level,
+}
+
+impl DisplayWires {
+    pub(crate) fn new(mut panel: Panel, settings: SpiSettings) -> Self {
+        panel.set_spi(settings);
+        Self {
+            panel,
+            fail_after: None,
+            byte_nanos: wire_nanos(8, settings.hz),
+            in_flight: Vec::with_capacity(FIFO_BYTES),
+            departure: Nanos(0),
+            chip_select: Level::High,
+            data_command: Level::Low,
+        }
+    }
+
+    pub(crate) fn power_cycle(&mut self, seed: u64, at: Nanos) {
+        self.in_flight.clear();
+        (self.chip_select, self.data_command) = (Level::High, Level::Low);
+        self.panel.power_cycle(seed, at);
+    }
+
+    pub(super) fn nanos_for(&self, bytes: usize) -> u64 {
+        self.byte_nanos.saturating_mul(bytes as u64)
+    }
+
+    /// Sends `bytes` and waits until the last has left.
+    pub(super) fn send(&mut self, bytes: &[u8], now: &mut Nanos) -> Result<(), SpiError> {
+        let (bytes, outcome) = self.cut_short(bytes);
+        self.flush(now);
+        self.departure = *now;
+        self.depart(bytes);
+        *now = self.departure;
+        outcome
+    }
+
+    /// Sends `bytes`, but waits only until the last fits in the FIFO.
+    pub(super) fn queue(&mut self, bytes: &[u8], now: &mut Nanos) -> Result<(), SpiError> {
+        let (bytes, outcome) = self.cut_short(bytes);
+        self.catch_up(*now);
+        if self.in_flight.is_empty() {
+            self.departure = *now;
+        }
+        let excess = (self.in_flight.len() + bytes.len()).saturating_sub(FIFO_BYTES);
+        let from_fifo = excess.min(self.in_flight.len());
+        let (gone, waiting) = bytes.split_at(excess - from_fifo);
+        self.depart_from_fifo(from_fifo);
+        self.depart(gone);
+        self.in_flight.extend_from_slice(waiting);
+        *now = self.departure.max(*now);
+        outcome
+    }
+
+    pub(crate) fn flush(&mut self, now: &mut Nanos) {
+        if !self.in_flight.is_empty() {
+            self.depart_from_fifo(self.in_flight.len());
+            *now = self.departure.max(*now);
+        }
+    }
+
+    pub(super) fn set_line(&mut self, line: Line, level: Level, now: Nanos) {
+        self.catch_up(now);
+        let moved = match line {
+            Line::ChipSelect => (std::mem::replace(&mut self.chip_select, level) != level).then_some("CS"),
+            Line::DataCommand => (std::mem::replace(&mut self.data_command, level) != level).then_some("D/C"),
+            _ => None,
+        };
+        if let Some(name) = moved.filter(|_| !self.in_flight.is_empty()) {
+            let detail = format!("{name} moved with {:02x?} still in the SPI peripheral", self.in_flight);
+            self.panel.report(Check::BytesInFlight, now, detail);
+        }
+        // A byte that has begun to leave is read at its last bit, and so after this edge.
+        let at = if self.in_flight.is_empty() { now } else { self.departure };
+        self.panel.set_line(line, level, at);
+    }
+
+    /// Hands over the bytes that have wholly left by `now`.
+    fn catch_up(&mut self, now: Nanos) {
+        if !self.in_flight.is_empty() {
+            let gone = now.0.saturating_sub(self.departure.0) / self.byte_nanos;
+            self.depart_from_fifo(self.in_flight.len().min(usize::try_from(gone).unwrap_or(usize::MAX)));
+        }
+    }
+
+    fn depart_from_fifo(&mut self, count: usize) {
+        let mut fifo = std::mem::take(&mut self.in_flight);
+        self.depart(&fifo[..count]);
+        fifo.drain(..count);
+        self.in_flight = fifo;
+    }
+
+    fn depart(&mut self, bytes: &[u8]) {
+        if !bytes.is_empty() {
+            self.panel.write(bytes, self.departure);
+            self.departure.0 = self.departure.0.saturating_add(self.nanos_for(bytes.len()));
+        }
+    }
+
+    /// The part of `bytes` that comes before a planted failure.
+    fn cut_short<'a>(&mut self, bytes: &'a [u8]) -> (&'a [u8], Result<(), SpiError>) {
+        match self.fail_after.take() {
+            Some(left) if left < bytes.len() => (&bytes[..left], Err(SpiError)),
+            left => {
+                self.fail_after = left.map(|left| left - bytes.len());
+                (bytes, Ok(()))
+            }
+        }
+    }
+}

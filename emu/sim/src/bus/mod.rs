@@ -1,0 +1,24 @@
+//! The embedded-hal traits, implemented on the simulated board.
+
+mod buzzer;
+mod delay;
+mod display_wires;
+mod i2c;
+mod log;
+mod pins;
+mod spi;
+
+pub use buzzer::Buzzer;
+pub(crate) use buzzer::BuzzerState;
+pub use delay::Delay;
+pub(crate) use display_wires::DisplayWires;
+pub use i2c::I2c;
+pub use log::Log;
+pub(crate) use log::LogLines;
+pub use pins::{InputPin, OutputPin};
+pub use spi::{SpiBus, SpiDevice, SpiError};
+
+/// How many nanoseconds one clock period lasts `bits` times over, rounded up.
+fn wire_nanos(bits: u64, hz: u32) -> u64 {
+    bits.saturating_mul(1_000_000_000).div_ceil(hz.max(1).into())
+}

@@ -1,0 +1,165 @@
+//! The levels on the firmware's input pins, and the changes that are still to come.
+
+use std::collections::VecDeque;
+use std::task::Waker;
+use std::time::Duration;
+
+use mino_panel::{Level, Nanos};
+
+/// Where a finger has left a button.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ButtonState {
+    /// Down: the pin is low.
+    Pressed,
+    /// Up: the pin is high.
+    Released,
+}
+
+impl ButtonState {
+    fn level(self) -> Level {
+        match self {
+            Self::Pressed => Level::Low,
+            Self::Released => Level::High,
+        }
+    }
+}
+
+/// The most times that a contact opens and closes again after one change.
+const MOST_BOUNCES: usize = 4;
+
+#[derive(Clone, Copy)]
+pub(crate) enum Change {
+    /// A finger moved.
+    Button(ButtonState),
+    /// A contact bounced, or a part drove the pin.
+    Level(Level),
+}
+
+pub(crate) struct Pin {
+    name: String,
+    level: Level,
+    pub(crate) rises: u64,
+    pub(crate) falls: u64,
+    /// When the press began that the firmware has not seen yet.
+    unseen_press: Option<Nanos>,
+}
+
+/// A press that came and went between two samples.
+pub(crate) struct MissedPress {
+    pub(crate) button: String,
+    pub(crate) from: Nanos,
+    pub(crate) until: Nanos,
+}
+
+pub(crate) struct Inputs {
+    pins: Vec<Pin>,
+    /// In order of time.
+    coming: VecDeque<(Nanos, usize, Change)>,
+    bounce: Duration,
+    random: fastrand::Rng,
+    /// Stands for the pending flag of an edge interrupt.
+    pub(crate) edge_pending: bool,
+    pub(crate) wakers: Vec<Waker>,
+    pub(crate) missed: Vec<MissedPress>,
+}
+
+impl Inputs {
+    pub(crate) fn new(pins: impl Iterator<Item = (String, Level)>, bounce: Duration, seed: u64) -> Self {
+        let pin = |(name, level)| Pin { name, level, rises: 0, falls: 0, unseen_press: None };
+        Self {
+            pins: pins.map(pin).collect(),
+            coming: VecDeque::new(),
+            bounce,
+            random: fastrand::Rng::with_seed(seed),
+            edge_pending: false,
+            wakers: Vec::new(),
+            missed: Vec::new(),
+        }
+    }
+
+    pub(crate) fn find(&self, name: &str) -> Option<usize> {
+        self.pins.iter().position(|pin| pin.name == name)
+    }
+
+    pub(crate) fn names(&self) -> Vec<&str> {
+        self.pins.iter().map(|pin| pin.name.as_str()).collect()
+    }
+
+    pub(crate) fn pin(&self, index: usize) -> &Pin {
+        &self.pins[index]
+    }
+
+    pub(crate) fn next_change(&self) -> Option<Nanos> {
+        self.coming.front().map(|&(at, ..)| at)
+    }
+
+    pub(crate) fn schedule(&mut self, index: usize, change: Change, at: Nanos) {
+        let position = self.coming.partition_point(|&(other, ..)| other <= at);
+        self.coming.insert(position, (at, index, change));
+    }
+
+    pub(crate) fn sample(&mut self, index: usize) -> Level {
+        let pin = &mut self.pins[index];
+        if pin.level == Level::Low {
+            pin.unseen_press = None;
+        }
+        pin.level
+    }
+
+    /// Carries out every change that is due by `now`.
+    pub(crate) fn catch_up(&mut self, now: Nanos) {
+        while let Some((at, index, change)) = self.coming.pop_front_if(|&mut (at, ..)| at <= now) {
+            match change {
+                Change::Button(state) => self.move_button(index, state, at),
+                Change::Level(level) => self.set_level(index, level),
+            }
+        }
+    }
+
+    fn move_button(&mut self, index: usize, state: ButtonState, at: Nanos) {
+        let pin = &mut self.pins[index];
+        match (state, pin.unseen_press.take()) {
+            (ButtonState::Pressed, earlier) => {
+                pin.unseen_press = earlier.or((pin.level == Level::High).then_some(at));
+            }
+            (ButtonState::Released, Some(from)) => {
+                self.missed.push(MissedPress { button: pin.name.clone(), from, until: at });
+            }
+            (ButtonState::Released, None) => {}
+        }
+        // Chatter left over from the last change must not undo this one.
+        self.coming.retain(|&(_, other, change)| other != index || matches!(change, Change::Button(_)));
+        if self.pins[index].level != state.level() {
+            self.set_level(index, state.level());
+            self.chatter(index, state.level(), at);
+        }
+    }
+
+    fn chatter(&mut self, index: usize, resting: Level, from: Nanos) {
+        if self.bounce.is_zero() {
+            return;
+        }
+        let flips = 2 * self.random.usize(1..=MOST_BOUNCES);
+        let longest = crate::world::nanos(self.bounce);
+        let mut times: Vec<_> = (0..flips).map(|_| self.random.u64(1..=longest)).collect();
+        times.sort_unstable();
+        let away = if resting == Level::Low { Level::High } else { Level::Low };
+        for (after, level) in times.into_iter().zip([away, resting].into_iter().cycle()) {
+            self.schedule(index, Change::Level(level), Nanos(from.0.saturating_add(after)));
+        }
+    }
+
+    fn set_level(&mut self, index: usize, level: Level) {
+        let pin = &mut self.pins[index];
+        if pin.level == level {
+            return;
+        }
+        pin.level = level;
+        match level {
+            Level::High => pin.rises += 1,
+            Level::Low => pin.falls += 1,
+        }
+        self.edge_pending = true;
+        self.wakers.drain(..).for_each(Waker::wake);
+    }
+}

@@ -1,0 +1,122 @@
+//! Keeps an EEPROM's memory in a file between runs.
+//!
+//! The file is the chip's bytes and nothing else, so a programmer can read or write the same image.
+//! Its layout, and the version of that, belong to the firmware.
+
+use std::fs::{self, File, TryLockError};
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+
+use crate::{Eeprom, EepromChip};
+
+/// Why an EEPROM image cannot be used. The file is left as it is.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum EepromFileError {
+    /// Another program has the image open.
+    #[error("{} is in use by another window", .0.display())]
+    InUse(PathBuf),
+    /// The file is not the size of the chip.
+    #[error("{} is no image of this EEPROM: it has {found} bytes, not {expected}", path.display())]
+    WrongSize {
+        /// The file.
+        path: PathBuf,
+        /// Its size.
+        found: u64,
+        /// The chip's size.
+        expected: usize,
+    },
+    /// The file cannot be read or written.
+    #[error("cannot use {}: {error}", path.display())]
+    Io {
+        /// The file.
+        path: PathBuf,
+        /// What the system said.
+        error: io::Error,
+    },
+}
+
+/// An image file that this program alone may write, until it is dropped.
+pub struct EepromFile {
+    path: PathBuf,
+    stored: Eeprom,
+    /// A file of its own, since saving replaces the image.
+    _lock: File,
+}
+
+impl EepromFile {
+    /// Locks and reads the image. A missing file is an erased chip.
+    ///
+    /// # Errors
+    ///
+    /// If the image is locked, unreadable or of another size.
+    pub fn open(path: &Path, chip: EepromChip) -> Result<Self, EepromFileError> {
+        // Saving through a link must replace its target, and both names must share one lock.
+        let path = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+        let failed = |error| EepromFileError::Io { path: path.clone(), error };
+        fs::create_dir_all(folder_of(&path)).map_err(failed)?;
+        let lock = File::create(path.with_added_extension("lock")).map_err(failed)?;
+        lock.try_lock().map_err(|error| match error {
+            TryLockError::WouldBlock => EepromFileError::InUse(path.clone()),
+            TryLockError::Error(error) => failed(error),
+        })?;
+        Ok(Self { stored: Self::read(&path, chip)?, path, _lock: lock })
+    }
+
+    /// Reads an image without locking it. Saves are atomic, so what it gets is whole.
+    ///
+    /// # Errors
+    ///
+    /// If the image is unreadable or of another size.
+    pub fn read(path: &Path, chip: EepromChip) -> Result<Eeprom, EepromFileError> {
+        let failed = |error| EepromFileError::Io { path: path.to_owned(), error };
+        let mut eeprom = Eeprom::new(chip);
+        let metadata = match fs::metadata(path) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(eeprom),
+            other => other.map_err(failed)?,
+        };
+        if metadata.is_file() && metadata.len() == chip.size as u64 {
+            File::open(path).and_then(|mut file| file.read_exact(eeprom.contents_mut())).map_err(failed)?;
+            Ok(eeprom)
+        } else if metadata.is_dir() {
+            Err(failed(io::ErrorKind::IsADirectory.into()))
+        } else {
+            Err(EepromFileError::WrongSize {
+                path: path.to_owned(),
+                found: metadata.len(),
+                expected: chip.size,
+            })
+        }
+    }
+
+    /// A chip that holds what the file does.
+    pub fn eeprom(&self) -> Eeprom {
+        self.stored.clone()
+    }
+
+    /// Replaces the file in one step, if the chip's memory has changed.
+    ///
+    /// # Errors
+    ///
+    /// If the file cannot be written. It then keeps what it held.
+    pub fn save(&mut self, eeprom: &Eeprom) -> Result<(), EepromFileError> {
+        if eeprom.contents() != self.stored.contents() {
+            self.replace(eeprom.contents())
+                .map_err(|error| EepromFileError::Io { path: self.path.clone(), error })?;
+            self.stored = eeprom.clone();
+        }
+        Ok(())
+    }
+
+    fn replace(&self, contents: &[u8]) -> io::Result<()> {
+        let mut file = tempfile::NamedTempFile::new_in(folder_of(&self.path))?;
+        file.write_all(contents)?;
+        file.as_file().sync_all()?;
+        file.persist(&self.path)?;
+        Ok(())
+    }
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}

@@ -1,0 +1,235 @@
+//! A desktop window on a running device.
+//!
+//! [`run`] is all that most programs need. One that records, replays or plays sound owns the loop
+//! itself: it takes [`Request`]s from a [`Window`], carries them out, and shows the result.
+
+mod canvas;
+mod keyboard;
+mod pace;
+mod view;
+
+use std::fs::File;
+use std::io::{self, Write};
+use std::time::{Duration, Instant};
+
+use minifb::{Key, WindowOptions};
+
+use self::keyboard::Keyboard;
+use self::pace::Pace;
+use self::view::View;
+use crate::{ButtonState, Crash, Device, Emulator, Event, EventKind, Options};
+
+/// The largest scale that a window takes.
+pub const LARGEST_SCALE: u32 = 12;
+
+/// minifb cannot block until a key arrives, so the window looks this often: briskly during play, and
+/// seldom once all has been quiet for a while.
+const BUSY_NAP: Duration = Duration::from_millis(4);
+const QUIET_NAP: Duration = Duration::from_millis(25);
+const QUIET_AFTER: Duration = Duration::from_secs(2);
+/// minifb does not repaint a window that was covered, so an unchanged picture is sent this often.
+const REPAINT_EVERY: Duration = Duration::from_secs(1);
+
+/// Why a window did not open or ended early.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum WindowError {
+    /// There is no display, or it refused.
+    #[error("cannot open a window: {0}")]
+    NoDisplay(String),
+    /// The scale is out of range.
+    #[error("the scale is {0}, but must be from 1 to {LARGEST_SCALE}")]
+    Scale(u32),
+    /// A button is bound to a key that the window does not know, or keeps for itself.
+    #[error("button `{button}` cannot use the key {key:?}; use a letter, a digit or one of: {}", keyboard::NAMED.join(", "))]
+    UnknownKey {
+        /// The button's name.
+        button: String,
+        /// The key's name.
+        key: String,
+    },
+    /// The firmware crashed.
+    #[error(transparent)]
+    Crash(#[from] Crash),
+}
+
+/// Something for the window's owner to do to the emulator.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Request {
+    /// Run to this game time.
+    RunUntil(u64),
+    /// Move a button.
+    Button(String, ButtonState),
+    /// Cut the power and boot again.
+    PowerCycle,
+    /// Put a snapshot into the recording, if one is being made.
+    Snapshot,
+}
+
+impl Request {
+    /// Does the plain thing.
+    ///
+    /// # Errors
+    ///
+    /// If the firmware crashes.
+    pub fn apply(&self, emulator: &mut Emulator) -> Result<(), Crash> {
+        match self {
+            Self::RunUntil(ms) => emulator.run_until(*ms),
+            Self::Button(name, state) => emulator.set_button(name, *state),
+            Self::PowerCycle => emulator.power_cycle(),
+            Self::Snapshot => Ok(()),
+        }
+    }
+}
+
+/// Boots `device` in a window, and returns when that is closed.
+///
+/// # Errors
+///
+/// If there is no display, or the firmware crashes.
+pub fn run(device: &Device) -> Result<(), WindowError> {
+    let mut window = Window::open(device, None)?;
+    let mut emulator = Emulator::boot(device, Options { hang_timeout: None, ..Options::default() })?;
+    while let Some(requests) = window.requests(&emulator) {
+        let outcome = requests.iter().try_for_each(|request| request.apply(&mut emulator));
+        window.show(emulator.board(), &emulator.board().take_events());
+        outcome?;
+    }
+    Ok(())
+}
+
+/// The glass at a whole-number scale, beside a key legend.
+pub struct Window {
+    native: minifb::Window,
+    name: String,
+    keyboard: Keyboard,
+    pace: Pace,
+    view: View,
+    had_focus: bool,
+    painted_at: Instant,
+    busy_at: Instant,
+}
+
+impl Window {
+    /// Opens a window. With no scale it picks one that fits a laptop's screen.
+    ///
+    /// # Errors
+    ///
+    /// If there is no display, or the scale or a button's key cannot be used.
+    pub fn open(device: &Device, scale: Option<u32>) -> Result<Self, WindowError> {
+        if let Some(scale) = scale.filter(|scale| !(1..=LARGEST_SCALE).contains(scale)) {
+            return Err(WindowError::Scale(scale));
+        }
+        let keyboard = Keyboard::new(&device.hardware.buttons)?;
+        let view = View::new(device, scale);
+        let (width, height) = view.size();
+        let title = format!("{} - Mino", device.name().replace('\0', ""));
+        let mut native = minifb::Window::new(&title, width, height, WindowOptions::default())
+            .map_err(|error| WindowError::NoDisplay(format!("{error:?}")))?;
+        native.set_target_fps(0);
+        native.set_input_callback(keyboard.listener());
+        let (name, now) = (device.name().to_owned(), Instant::now());
+        Ok(Self {
+            native,
+            name,
+            keyboard,
+            pace: Pace::new(now),
+            view,
+            had_focus: false,
+            painted_at: now,
+            busy_at: now,
+        })
+    }
+
+    /// Rests briefly, then says what real time and the keyboard ask for. `None` once it is closed.
+    pub fn requests(&mut self, emulator: &Emulator) -> Option<Vec<Request>> {
+        std::thread::sleep(if self.busy_at.elapsed() < QUIET_AFTER { BUSY_NAP } else { QUIET_NAP });
+        self.native.update();
+        let has_focus = self.native.is_active();
+        if std::mem::replace(&mut self.had_focus, has_focus) && !has_focus {
+            self.keyboard.release_all();
+        }
+
+        let mut tool_requests = Vec::new();
+        for key in self.keyboard.read() {
+            if key == Key::Escape {
+                return None;
+            }
+            tool_requests.extend(self.use_tool(key, emulator));
+        }
+        let next_change = emulator.deadline().into_iter().chain(self.keyboard.next_due()).min();
+        let until = self.pace.tick(Instant::now(), emulator.now(), next_change);
+        let mut requests = vec![Request::RunUntil(until)];
+        requests.extend(std::iter::from_fn(|| self.keyboard.take_due(until)));
+        requests.extend(tool_requests);
+        if requests.len() > 1 {
+            self.busy_at = Instant::now();
+        }
+        self.native.is_open().then_some(requests)
+    }
+
+    /// Shows the board after `events`. Log lines and wire findings also go to standard error.
+    pub fn show(&mut self, board: &crate::Board, events: &[Event]) {
+        for event in events {
+            match &event.kind {
+                EventKind::Frame(_) => self.pace.frame_settled(),
+                EventKind::Log(line) => eprintln!("{:>8} ms  {}", event.at_ms, line.escape_debug()),
+                EventKind::Finding(finding) if self.view.warn(finding.check) => {
+                    eprintln!("warning: {finding}")
+                }
+                _ => {}
+            }
+        }
+        if !events.is_empty() {
+            self.busy_at = Instant::now();
+        }
+        let changed = self.view.draw(board, events, self.pace.describe(), self.keyboard.pressed());
+        if changed || self.painted_at.elapsed() >= REPAINT_EVERY {
+            let (width, height) = self.view.size();
+            if let Err(error) = self.native.update_with_buffer(self.view.pixels(), width, height) {
+                eprintln!("warning: cannot draw the window: {error:?}");
+            }
+            self.painted_at = Instant::now();
+        }
+    }
+
+    /// Puts a line of news under the legend.
+    pub fn say(&mut self, message: &str) {
+        self.view.say(message);
+    }
+
+    fn use_tool(&mut self, key: Key, emulator: &Emulator) -> Option<Request> {
+        match key {
+            Key::F2 => self.view.toggle_overlay(),
+            Key::F3 => return Some(Request::Snapshot),
+            Key::F5 => self.pace.toggle_freeze(),
+            Key::F6 => self.pace.step_frame(emulator.now()),
+            Key::F7 => self.pace.next_speed(),
+            Key::F9 => return Some(Request::PowerCycle),
+            Key::F12 => {
+                let news = match self.save_screenshot(emulator) {
+                    Ok(file) => format!("saved {file}"),
+                    Err(error) => format!("cannot save a screenshot: {error}"),
+                };
+                eprintln!("{news}");
+                self.say(&news);
+            }
+            _ => {}
+        }
+        None
+    }
+
+    /// Saves the glass in the working folder, under the first name that is free.
+    fn save_screenshot(&self, emulator: &Emulator) -> io::Result<String> {
+        let stem = self.name.replace(|character: char| !character.is_alphanumeric(), "-");
+        let mut number = 1;
+        loop {
+            let name = format!("{stem}-{number}.png");
+            match File::create_new(&name) {
+                Err(error) if error.kind() == io::ErrorKind::AlreadyExists => number += 1,
+                file => return file?.write_all(&emulator.board().picture().to_png()).map(|()| name),
+            }
+        }
+    }
+}

@@ -1,0 +1,112 @@
+use std::fmt::Write;
+
+use embedded_hal::delay::DelayNs;
+use embedded_hal::digital::OutputPin;
+use embedded_hal::i2c::{ErrorKind, I2c, NoAcknowledgeSource};
+use embedded_hal::pwm::SetDutyCycle;
+use embedded_hal::spi::{Operation, SpiBus, SpiDevice};
+use mino_sim::panel::{Check, Nanos};
+use mino_sim::{Board, EventKind};
+
+use crate::{assert_log, hardware, log, times_tripped};
+
+fn board() -> Board {
+    Board::new(&hardware(), 0)
+}
+
+#[test]
+fn a_device_transaction_is_charged_its_bytes_and_delays() {
+    let board = board();
+    let operations =
+        &mut [Operation::Write(&[0; 100]), Operation::DelayNs(500), Operation::Read(&mut [0; 2])];
+    board.spi_device().transaction(operations).unwrap();
+    assert_eq!(board.wire_time(), Nanos(102 * 800 + 500));
+    board.delay().delay_ms(5_000);
+    assert_eq!(board.wire_time(), Nanos(5_000_082_100));
+}
+
+#[test]
+fn a_bus_write_returns_with_the_fifo_full_and_flush_waits_for_it() {
+    let board = board();
+    let mut bus = board.spi_bus();
+    bus.write(&[0; 3]).unwrap();
+    assert_eq!(board.wire_time(), Nanos(0));
+    bus.write(&[0; 7]).unwrap();
+    assert_eq!(board.wire_time(), Nanos(6 * 800));
+    bus.flush().unwrap();
+    assert_eq!(board.wire_time(), Nanos(10 * 800));
+}
+
+#[test]
+fn a_pin_may_move_once_the_last_byte_has_left() {
+    for (wait_ns, expected) in [(1_599, 1), (1_600, 0)] {
+        let board = board();
+        board.dc().set_low().unwrap();
+        board.cs().set_low().unwrap();
+        board.spi_bus().write(&[0x00, 0x22]).unwrap();
+        board.dc().set_low().unwrap();
+        board.delay().delay_ns(wait_ns);
+        board.dc().set_high().unwrap();
+        assert_eq!(times_tripped(&board, Check::BytesInFlight), expected, "after {wait_ns} ns");
+    }
+}
+
+#[test]
+fn an_allowed_check_stays_silent() {
+    let board = Board::new(&hardware().allow(Check::BytesInFlight), 0);
+    board.spi_bus().write(&[0]).unwrap();
+    board.cs().set_low().unwrap();
+    assert_eq!(times_tripped(&board, Check::BytesInFlight), 0);
+}
+
+#[test]
+fn a_planted_failure_cuts_one_write_short() {
+    let board = board();
+    let mut spi = board.spi_device();
+    board.fail_spi_after(6);
+    assert!(spi.write(&[0; 4]).is_ok());
+    assert!(spi.write(&[0; 4]).is_err());
+    assert_eq!(board.wire_time(), Nanos(6 * 800));
+    assert!(spi.write(&[0; 4]).is_ok());
+}
+
+#[test]
+fn an_absent_i2c_address_is_refused_after_one_byte_of_time() {
+    let board = board();
+    assert_eq!(board.i2c().write(0x11, &[1, 2]), Err(ErrorKind::NoAcknowledge(NoAcknowledgeSource::Address)));
+    assert_eq!(board.wire_time(), Nanos(22_500));
+}
+
+#[test]
+fn the_buzzer_sounds_only_while_its_level_moves() {
+    let board = board();
+    let mut buzzer = board.buzzer();
+    for (hz, percent) in [(440, 0), (440, 50), (440, 25), (880, 25), (880, 100)] {
+        buzzer.set_frequency(hz);
+        buzzer.set_duty_cycle_percent(percent).unwrap();
+        board.settle();
+    }
+    let tone =
+        |event: mino_sim::Event| if let EventKind::Tone(tone) = event.kind { Some(tone) } else { None };
+    assert_eq!(
+        board.take_events().into_iter().filter_map(tone).collect::<Vec<_>>(),
+        [Some(440), Some(880), None]
+    );
+}
+
+#[test]
+fn the_log_is_cut_into_lines() {
+    let board = board();
+    write!(board.log(), "one\r\ntw").unwrap();
+    write!(board.log(), "o\nunfinished").unwrap();
+    assert_log(&board, &[(0, "one"), (0, "two")]);
+}
+
+#[test]
+fn a_runaway_log_is_bounded() {
+    let board = board();
+    writeln!(board.log(), "{}{}", "x".repeat(5_000), "\n".repeat(5_000)).unwrap();
+    let lines = log(&board);
+    assert_eq!((lines.len(), lines[0].1.len()), (1_001, 1_024));
+    assert!(lines[1_000].1.contains("left out"));
+}

@@ -1,0 +1,86 @@
+use std::fmt::Write;
+use std::time::Duration;
+
+use embedded_hal::delay::DelayNs;
+use embedded_hal::digital::InputPin;
+use mino_sim::ButtonState::{Pressed, Released};
+use mino_sim::panel::{Check, Nanos};
+use mino_sim::{Board, Crash, Device};
+
+use crate::{Poll, assert_log, boot, hardware, times_tripped};
+
+fn reporter() -> Device {
+    Device::polled("reporter", hardware(), |board| {
+        let (mut fire, mut log) = (board.button("fire"), board.log());
+        Poll(move |now| {
+            writeln!(log, "{now} {}", if fire.is_low().unwrap() { "down" } else { "up" }).unwrap();
+            None
+        })
+    })
+}
+
+/// The pin's level every microsecond for 6 ms after a press.
+fn levels_after_a_press(seed: u64) -> Vec<bool> {
+    let board = Board::new(&hardware().bounce(Duration::from_millis(5)), seed);
+    let (mut fire, mut delay) = (board.button("fire"), board.delay());
+    board.schedule_button("fire", Pressed, Nanos(0));
+    let sample = |_| {
+        let is_low = fire.is_low().unwrap();
+        delay.delay_us(1);
+        is_low
+    };
+    (0..6_000).map(sample).collect()
+}
+
+#[test]
+fn bounce_is_seeded_and_dies_down() {
+    let levels = levels_after_a_press(1);
+    assert!(levels[0] && levels.contains(&false));
+    assert!(levels[5_000..].iter().all(|&is_low| is_low));
+    assert_eq!(levels, levels_after_a_press(1));
+    assert_ne!(levels, levels_after_a_press(2));
+}
+
+#[test]
+fn an_edge_on_the_wires_timeline_wakes_polled_firmware() {
+    let mut emulator = boot(&reporter());
+    emulator.board().schedule_button("fire", Pressed, Nanos(2_500_000));
+    assert_eq!(emulator.deadline(), Some(3));
+    emulator.run_until(10).unwrap();
+    assert_log(emulator.board(), &[(0, "0 up"), (3, "3 down")]);
+}
+
+#[test]
+fn a_button_stays_held_through_a_power_cycle_and_the_firmwares_clock_restarts() {
+    let mut emulator = boot(&reporter());
+    emulator.run_until(7).unwrap();
+    emulator.set_button("fire", Pressed).unwrap();
+    emulator.power_cycle().unwrap();
+    emulator.run_until(9).unwrap();
+    emulator.set_button("fire", Released).unwrap();
+    assert_log(emulator.board(), &[(0, "0 up"), (7, "7 down"), (7, "0 down"), (9, "2 up")]);
+}
+
+#[test]
+fn a_press_between_two_samples_is_reported() {
+    let device = Device::looping("slow", hardware(), |board| {
+        loop {
+            board.button("fire").is_low().unwrap();
+            board.delay().delay_ms(100);
+        }
+    });
+    for (release_at, expected) in [(99, 1), (100, 0)] {
+        let mut emulator = boot(&device);
+        emulator.set_button("fire", Pressed).unwrap();
+        emulator.run_until(release_at).unwrap();
+        emulator.set_button("fire", Released).unwrap();
+        assert_eq!(times_tripped(emulator.board(), Check::PressNeverSampled), expected);
+    }
+}
+
+#[test]
+fn an_unknown_button_is_refused_and_the_firmware_goes_on() {
+    let mut emulator = boot(&reporter());
+    assert_eq!(emulator.set_button("jump", Pressed), Err(Crash::UnknownButton("jump".to_owned())));
+    assert_eq!(emulator.set_button("fire", Pressed), Ok(()));
+}
