@@ -1,0 +1,162 @@
+//! What a scenario runs on.
+
+use std::fmt;
+use std::time::Duration;
+
+use mino_panel::{Blank, Check, Picture, Trace};
+use mino_sim::{ButtonState, Event, Values};
+
+use crate::Fault;
+
+/// A firmware whose clock and buttons belong to the caller: the emulator, or a board behind a link.
+///
+/// Every time here is on the scenario's clock: milliseconds since [`boot`](Self::boot), which go on through a
+/// power cycle although the firmware's own clock restarts. One target runs many scenarios, one after another.
+/// It gives the board back when it is dropped.
+pub trait Target {
+    /// What this target is, and what it cannot see.
+    fn describe(&self) -> Description;
+
+    /// Starts cold, with blank storage and no button held, and settles the first frame at time 0.
+    /// Must also work after a [`Fault::Crash`].
+    fn boot(&mut self, seed: u64) -> Result<(), Fault>;
+
+    /// Sets the pin of a button named in the [`Description`], polls the firmware and settles a frame.
+    fn set_button(&mut self, name: &str, state: ButtonState) -> Result<(), Fault>;
+
+    /// Runs every deadline up to and including `ms`, settling a frame after each.
+    fn run_until(&mut self, ms: u64) -> Result<(), Fault>;
+
+    /// When the firmware next wants to run, as it last said. `None` while it only waits for a button.
+    fn deadline(&self) -> Option<u64>;
+
+    /// The named values that the firmware publishes.
+    fn values(&mut self) -> Result<Values, Fault>;
+
+    /// The glass at the last settled frame.
+    fn picture(&mut self) -> Result<Picture, Fault>;
+
+    /// Why the glass shows nothing, if it does not.
+    fn blank(&self) -> Option<Blank>;
+
+    /// Restarts the firmware. Storage, the seed and held buttons stay.
+    fn power_cycle(&mut self) -> Result<Restart, Fault>;
+
+    /// What has happened since the last call, oldest first. Also called after a fault, for the last log lines.
+    fn take_events(&mut self) -> Vec<Event>;
+
+    /// Carries out a step that a part adds, such as `set:` or `turn:`.
+    fn part_step(&mut self, name: &str, _arguments: &Values) -> Result<(), Fault> {
+        Err(Fault::Input(format!("this target has no part that takes the step `{name}`")))
+    }
+
+    /// The display traffic since boot, if the target was opened to record it.
+    fn take_trace(&mut self) -> Option<Trace> {
+        None
+    }
+
+    /// What was measured since boot, if the target runs on the board's own clock.
+    fn take_timing(&mut self) -> Option<Timing> {
+        None
+    }
+}
+
+/// What a report says about a [`Target`].
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Description {
+    /// The target as `--target` spells it.
+    pub name: String,
+    /// Where pictures come from.
+    pub pixels_from: PixelsFrom,
+    /// Which firmware runs.
+    pub build: Build,
+    /// The names of the buttons.
+    pub buttons: Vec<String>,
+    /// The steps that parts add, such as `set` and `turn`.
+    pub part_steps: Vec<String>,
+    /// What goes unseen here, each as a short phrase such as "the wiring".
+    pub blind_spots: Vec<String>,
+    /// The wire checks that cannot fire here.
+    pub unobserved_checks: Vec<Check>,
+}
+
+impl Description {
+    /// Describes a target that has no parts' steps and sees everything; set the other fields where it differs.
+    pub fn new(name: impl Into<String>, pixels_from: PixelsFrom, build: Build, buttons: Vec<String>) -> Self {
+        Self {
+            name: name.into(),
+            pixels_from,
+            build,
+            buttons,
+            part_steps: Vec::new(),
+            blind_spots: Vec::new(),
+            unobserved_checks: Vec::new(),
+        }
+    }
+}
+
+/// Where a target's pictures come from.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum PixelsFrom {
+    /// The emulator's bus and panel model.
+    Model,
+    /// The board's own copy of what it handed to its SPI driver.
+    Tap,
+    /// The bytes that left the SPI peripheral.
+    Wire,
+}
+
+impl fmt::Display for PixelsFrom {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Model => "model",
+            Self::Tap => "tap",
+            Self::Wire => "wire",
+        })
+    }
+}
+
+/// Which firmware a target runs.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Build {
+    /// The firmware compiled into the runner.
+    BuiltIn,
+    /// The board's build id, found equal to that of an ELF file.
+    Verified(String),
+    /// The board's build id, with no ELF file to compare it with.
+    Unverified(String),
+}
+
+impl fmt::Display for Build {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::BuiltIn => f.write_str("the runner's built-in firmware"),
+            Self::Verified(id) => write!(f, "build {id}"),
+            Self::Unverified(id) => write!(f, "build {id} (unverified)"),
+        }
+    }
+}
+
+/// What a `power-cycle` step really did.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Restart {
+    /// The power was cut.
+    PowerCycle,
+    /// The target has no power switch, so it was only reset.
+    Reset,
+}
+
+/// What a run on the board's own clock measured.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Timing {
+    /// For each press that drew something, the time until its last byte was sent.
+    pub press_to_last_byte: Vec<Duration>,
+    /// How many deadlines the firmware was late for.
+    pub missed_deadlines: u64,
+    /// What these times leave out, such as wire time on a simulator.
+    pub caveat: Option<String>,
+}
