@@ -1,7 +1,44 @@
 //! The scenario format, its steps, targets and picture comparison.
+//!
+//! A [`Scenario`] is a YAML file of steps. Run on any [`Target`], it gives a [`Report`]. [`test_folder`] makes a
+//! `cargo test` test of each file in a folder, and a [`Session`] offers the same steps to Rust code.
 
+mod condition;
+mod emulated;
+mod evidence;
 mod fault;
+mod files;
+mod format;
+mod harness;
+mod recorder;
+mod replay;
+mod report;
+mod run;
+mod session;
+mod snapshot;
+mod step;
+mod suite;
 mod target;
+mod text;
+mod units;
+mod watcher;
 
+pub use condition::Condition;
+pub use emulated::Emulated;
+pub use evidence::{Evidence, FrameCost, Frames, Sighting};
 pub use fault::Fault;
+pub use files::write_file;
+pub use format::{Scenario, ScenarioError};
+pub use harness::{PixelComparator, test_folder};
+pub use recorder::Recorder;
+pub use replay::Replay;
+pub use report::{Failure, Problem, Report, Status, StepRecord};
+pub use run::{Mismatches, RunOptions};
+pub use session::Session;
+pub use snapshot::{Cause, Comparison, Difference, Shot, Snapshots};
+pub use step::{Action, Budget, Step};
+pub use suite::Suite;
 pub use target::{Build, Description, PixelsFrom, Restart, Target, Timing};
+pub use text::{printable, slug, unknown};
+pub use units::{DurationError, parse_duration_ms};
+pub use watcher::{Input, Watcher};

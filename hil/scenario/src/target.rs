@@ -45,8 +45,8 @@ pub trait Target {
     /// What has happened since the last call, oldest first. Also called after a fault, for the last log lines.
     fn take_events(&mut self) -> Vec<Event>;
 
-    /// Carries out a step that a part adds, such as `set:` or `turn:`.
-    fn part_step(&mut self, name: &str, _arguments: &Values) -> Result<(), Fault> {
+    /// Starts a step that a part adds, such as `set:` or `turn:`, and returns the ms that it takes.
+    fn part_step(&mut self, name: &str, _arguments: &Values) -> Result<u64, Fault> {
         Err(Fault::Input(format!("this target has no part that takes the step `{name}`")))
     }
 

@@ -1,0 +1,141 @@
+//! What a session saw. However long it runs, this stays the same size.
+
+use std::collections::VecDeque;
+
+use mino_panel::{Finding, Frame};
+
+use crate::Restart;
+
+const KEPT_LOG_LINES: usize = 500;
+const PLOT_COLUMNS: usize = 512;
+
+/// What a session saw, apart from its failures.
+#[derive(Debug, Clone, Default)]
+#[non_exhaustive]
+pub struct Evidence {
+    /// The scenario's clock.
+    pub game_ms: u64,
+    /// Bytes sent to the display, not counting the first boot.
+    pub spi_bytes: u64,
+    /// Pixels that differed between one settled frame and the next, not counting the first boot.
+    pub changed_pixels: u64,
+    /// The frames that sent anything.
+    pub frames: Frames,
+    /// The firmware's last 500 log lines, each with its game time.
+    pub log: VecDeque<(u64, String)>,
+    /// How many lines came before those.
+    pub earlier_log_lines: u64,
+    /// The wire checks that fired but only warn, or were allowed.
+    pub warnings: Vec<Sighting>,
+    /// What `power-cycle` steps really did, if there were any.
+    pub restart: Option<Restart>,
+}
+
+impl Evidence {
+    pub(crate) fn add_frame(&mut self, at_ms: u64, frame: &Frame) {
+        self.spi_bytes += frame.bytes;
+        self.changed_pixels += frame.changed_pixels;
+        if frame.bytes > 0 {
+            self.frames.add(FrameCost { at_ms, bytes: frame.bytes });
+        }
+    }
+
+    pub(crate) fn add_log(&mut self, at_ms: u64, line: String) {
+        if self.log.len() == KEPT_LOG_LINES {
+            self.log.pop_front();
+            self.earlier_log_lines += 1;
+        }
+        self.log.push_back((at_ms, line));
+    }
+}
+
+/// The first time that a wire check fired, and how often it did.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Sighting {
+    /// Game time.
+    pub at_ms: u64,
+    /// What was seen.
+    pub finding: Finding,
+    /// At least 1.
+    pub count: u64,
+}
+
+impl Sighting {
+    pub(crate) fn add(sightings: &mut Vec<Self>, at_ms: u64, finding: Finding) {
+        match sightings.iter_mut().find(|seen| seen.finding.check == finding.check) {
+            Some(seen) => seen.count += 1,
+            None => sightings.push(Self { at_ms, finding, count: 1 }),
+        }
+    }
+}
+
+impl std::fmt::Display for Sighting {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}", self.finding)?;
+        if self.count > 1 { write!(f, "\n  seen {} times", self.count) } else { Ok(()) }
+    }
+}
+
+/// When a frame was drawn, and what it cost.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct FrameCost {
+    /// Game time.
+    pub at_ms: u64,
+    /// Bytes sent to the display.
+    pub bytes: u64,
+}
+
+/// Bytes per frame, for a plot. Past 512 frames, neighbours share a column that keeps the costliest.
+#[derive(Debug, Clone, Default)]
+pub struct Frames {
+    count: u64,
+    halvings: u32,
+    columns: Vec<FrameCost>,
+}
+
+impl Frames {
+    /// How many frames there were.
+    pub fn count(&self) -> u64 {
+        self.count
+    }
+
+    /// How many frames each column stands for.
+    pub fn per_column(&self) -> u64 {
+        1 << self.halvings
+    }
+
+    /// The costliest frame of each column, in order.
+    pub fn columns(&self) -> &[FrameCost] {
+        &self.columns
+    }
+
+    fn add(&mut self, frame: FrameCost) {
+        let costlier = |a: FrameCost, b: FrameCost| if b.bytes > a.bytes { b } else { a };
+        if self.count == self.per_column() * PLOT_COLUMNS as u64 {
+            self.columns = self.columns.as_chunks().0.iter().map(|&[a, b]| costlier(a, b)).collect();
+            self.halvings += 1;
+        }
+        let starts_column = self.count.is_multiple_of(self.per_column());
+        match self.columns.last_mut() {
+            Some(last) if !starts_column => *last = costlier(*last, frame),
+            _ => self.columns.push(frame),
+        }
+        self.count += 1;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_long_run_keeps_its_peak_in_a_plot_of_bounded_width() {
+        let mut frames = Frames::default();
+        for at_ms in 0..5_000 {
+            frames.add(FrameCost { at_ms, bytes: if at_ms == 1_234 { 900 } else { 10 } });
+        }
+        assert_eq!((frames.count(), frames.per_column(), frames.columns().len()), (5_000, 16, 313));
+        assert_eq!(frames.columns()[1_234 / 16], FrameCost { at_ms: 1_234, bytes: 900 });
+    }
+}

@@ -1,0 +1,58 @@
+//! Writing files that are never seen half written.
+
+use std::io::{self, Write};
+use std::path::Path;
+use std::{fs, process, thread};
+
+use crate::Fault;
+
+/// Writes a file whole or not at all, making its folder first.
+pub fn write_file(path: &Path, bytes: &[u8]) -> Result<(), Fault> {
+    replace(path, bytes).map_err(|error| Fault::Input(format!("cannot write {}: {error}", path.display())))
+}
+
+fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    // Renaming would replace `/dev/stdout`, or a link, instead of writing to it.
+    if path.symlink_metadata().is_ok_and(|existing| !existing.is_file()) {
+        return fs::File::options().write(true).create(true).truncate(true).open(path)?.write_all(bytes);
+    }
+    fs::create_dir_all(path.parent().unwrap_or(Path::new("")))?;
+    let writer = crate::slug(&format!("{} {:?}", process::id(), thread::current().id()));
+    let draft = path.with_file_name(format!(".{writer}.tmp"));
+    fs::write(&draft, bytes).and_then(|()| fs::rename(&draft, path)).inspect_err(|_| {
+        let _ = fs::remove_file(&draft);
+    })
+}
+
+/// Removes a file, if it is there.
+pub(crate) fn remove_file(path: &Path) -> Result<(), Fault> {
+    match fs::remove_file(path) {
+        Err(error) if path.exists() => {
+            Err(Fault::Input(format!("cannot remove {}: {error}", path.display())))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// The files at or under `path` that are `wanted`, in order of name. A file named outright is always wanted.
+/// Hidden folders, Cargo's `target` and links to folders are passed over.
+pub(crate) fn find_files(path: &Path, wanted: &dyn Fn(&str) -> bool) -> io::Result<Vec<std::path::PathBuf>> {
+    if !path.metadata()?.is_dir() {
+        return Ok(vec![path.into()]);
+    }
+    let mut entries = path.read_dir()?.collect::<io::Result<Vec<_>>>()?;
+    entries.sort_by_key(fs::DirEntry::file_name);
+    let mut found = Vec::new();
+    for entry in entries {
+        let name = entry.file_name().to_string_lossy().into_owned();
+        if name.starts_with('.') || entry.path().join("CACHEDIR.TAG").exists() {
+            continue;
+        }
+        if entry.file_type()?.is_dir() {
+            found.extend(find_files(&entry.path(), wanted)?);
+        } else if wanted(&name) {
+            found.push(entry.path());
+        }
+    }
+    Ok(found)
+}

@@ -1,0 +1,213 @@
+//! The scenario file.
+
+mod error;
+mod reader;
+mod source;
+mod steps;
+mod survey;
+mod yaml;
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use mino_panel::Check;
+
+pub(crate) use error::Flaw;
+pub use error::ScenarioError;
+use reader::{Item, Reader};
+use source::Source;
+use survey::Survey;
+use yaml::{Entry, Node};
+
+use crate::step::{Action, Step, Word};
+use crate::text::{find, keyword, unknown};
+use crate::{Description, Snapshots};
+
+const VERSION: u64 = 1;
+const SETTINGS: [&str; 7] = ["version", "name", "description", "author", "seed", "allow", "steps"];
+
+/// A scenario that has been read through once and found well formed.
+#[derive(Debug, Clone)]
+pub struct Scenario {
+    path: PathBuf,
+    source: Source,
+    name: String,
+    seed: u64,
+    allowed: Vec<Check>,
+    step_count: usize,
+    part_steps: Vec<String>,
+    pub(crate) survey: Survey,
+}
+
+impl Scenario {
+    /// Reads a scenario file. `part_steps` are the steps that the device's parts add, such as `set`.
+    pub fn load(path: impl AsRef<Path>, part_steps: &[String]) -> Result<Self, ScenarioError> {
+        let path = path.as_ref();
+        Self::read(path, Source::open(path).map_err(|error| unreadable(path, &error))?, part_steps)
+    }
+
+    /// Reads `text` as if it were the file at `path`, which need not exist.
+    pub fn parse(path: impl AsRef<Path>, text: &str, part_steps: &[String]) -> Result<Self, ScenarioError> {
+        Self::read(path.as_ref(), Source::Text(text.as_bytes().into()), part_steps)
+    }
+
+    /// The text of a scenario file with these steps.
+    pub fn compose(name: &str, seed: u64, allowed: &[Check], actions: &[Action]) -> String {
+        let mut text = format!("version: {VERSION}\nname: {}\nseed: {seed}\n", Word(name));
+        if !allowed.is_empty() {
+            let names: Vec<_> = allowed.iter().map(|check| check.name()).collect();
+            text += &format!("allow: [{}]\n", names.join(", "));
+        }
+        text += "steps:\n";
+        text.extend(actions.iter().map(|action| format!("  - {action}\n")));
+        text
+    }
+
+    fn read(path: &Path, source: Source, part_steps: &[String]) -> Result<Self, ScenarioError> {
+        let mut scenario = Self {
+            path: path.into(),
+            source,
+            name: path.file_stem().unwrap_or_default().to_string_lossy().into(),
+            seed: 0,
+            allowed: Vec::new(),
+            step_count: 0,
+            part_steps: part_steps.into(),
+            survey: Survey::default(),
+        };
+        let reader = scenario.reader()?;
+        scenario.take_in(reader).map_err(|flaw| flaw.in_file(path))?;
+        Ok(scenario)
+    }
+
+    fn reader(&self) -> Result<Reader, ScenarioError> {
+        self.source.chars().map(Reader::new).map_err(|error| unreadable(&self.path, &error))
+    }
+
+    fn take_in(&mut self, mut reader: Reader) -> Result<(), Flaw> {
+        while let Some(item) = reader.next_item()? {
+            match item {
+                Item::Setting(entry) => self.set(&entry)?,
+                Item::Step(node) => {
+                    self.survey.add(&steps::step(&node, &self.part_steps)?, 1)?;
+                    self.step_count += 1;
+                }
+            }
+        }
+        if self.step_count == 0 {
+            return Err(Flaw::new(1, "this scenario has no `steps:`, so it would test nothing"));
+        }
+        Ok(())
+    }
+
+    fn set(&mut self, Entry { key, line, value }: &Entry) -> Result<(), Flaw> {
+        match keyword(key).as_str() {
+            "version" => match steps::count(value)? {
+                VERSION => {}
+                other => {
+                    return Err(
+                        value.flaw(format!("this is format version {other}; this program reads {VERSION}"))
+                    );
+                }
+            },
+            "name" => self.name = value.text("a name")?.into(),
+            "description" | "author" => {}
+            "seed" => self.seed = steps::count(value)?,
+            "allow" if matches!(&value.content, yaml::Content::List(names) if names.is_empty()) => {}
+            "allow" => self.allowed = value.one_or_many().iter().map(wire_check).collect::<Result<_, _>>()?,
+            "steps" => return Err(value.unlike("a list of steps, each starting with a dash and a space")),
+            _ => return Err(Flaw::new(*line, unknown("key", key, SETTINGS))),
+        }
+        Ok(())
+    }
+
+    /// The file it came from.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Its `name:`, or else the file's.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Its `seed:`, or else 0.
+    pub fn seed(&self) -> u64 {
+        self.seed
+    }
+
+    /// The wire checks named in `allow:`.
+    pub fn allowed(&self) -> &[Check] {
+        &self.allowed
+    }
+
+    /// How many steps it has, a `repeat` counting as one.
+    pub fn step_count(&self) -> usize {
+        self.step_count
+    }
+
+    /// Its stored pictures, which are in the folder `snapshots` beside the file.
+    pub fn snapshots(&self) -> Snapshots {
+        Snapshots::beside(&self.path)
+    }
+
+    /// Refuses a scenario that names a button or a part's step that the target does not have.
+    pub fn check(&self, target: &Description) -> Result<(), ScenarioError> {
+        let buttons = || target.buttons.iter().map(String::as_str);
+        if let Some((name, line)) =
+            self.survey.buttons.iter().find(|(name, _)| find(name, buttons()).is_none())
+        {
+            return Err(Flaw::new(*line, unknown("button", name, buttons())).in_file(&self.path));
+        }
+        if let Some((name, line)) =
+            self.survey.part_steps.iter().find(|(name, _)| !target.part_steps.contains(name))
+        {
+            let cause =
+                format!("`{name}` needs a simulated part, which the target {} does not have", target.name);
+            return Err(Flaw::new(*line, cause).in_file(&self.path));
+        }
+        Ok(())
+    }
+
+    /// The number of the step that `step` names: that number itself, or a snapshot's name.
+    pub(crate) fn step_number(&self, step: &str) -> Result<usize, ScenarioError> {
+        let refuse = |cause| ScenarioError::whole(&self.path, cause);
+        if let Ok(number) = step.parse() {
+            let too_many = || refuse(format!("there is no step {number}; the last is {}", self.step_count));
+            return (number <= self.step_count).then_some(number).ok_or_else(too_many);
+        }
+        let snapshots = &self.survey.snapshots;
+        if !snapshots.contains_key(step) {
+            return Err(refuse(unknown("snapshot", step, snapshots.keys().map(String::as_str))));
+        }
+        let (wanted, mut number) = (Action::Snapshot(step.into()), 0);
+        self.for_each_step(|candidate| {
+            number += 1;
+            candidate.action != wanted
+        })?;
+        Ok(number)
+    }
+
+    /// Reads the steps again, and hands each to `visit` until that answers `false`.
+    pub(crate) fn for_each_step(&self, mut visit: impl FnMut(Step) -> bool) -> Result<(), ScenarioError> {
+        let mut reader = self.reader()?;
+        let in_file = |flaw: Flaw| flaw.in_file(&self.path);
+        while let Some(item) = reader.next_item().map_err(in_file)? {
+            if let Item::Step(node) = item
+                && !visit(steps::step(&node, &self.part_steps).map_err(in_file)?)
+            {
+                break;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn wire_check(node: &Node) -> Result<Check, Flaw> {
+    let name = node.text("the name of a wire check")?;
+    let names = Check::ALL.iter().map(|check| check.name());
+    keyword(name).parse().map_err(|_| node.flaw(unknown("wire check", name, names)))
+}
+
+fn unreadable(path: &Path, error: &io::Error) -> ScenarioError {
+    ScenarioError::whole(path, format!("cannot read it: {error}"))
+}

@@ -1,0 +1,184 @@
+//! From a YAML node to a step.
+
+use std::path::PathBuf;
+
+use mino_sim::{Value, Values};
+
+use super::error::Flaw;
+use super::yaml::{Content, Entry, Node};
+use crate::condition::{Condition, TONE};
+use crate::step::{Action, Budget, Step};
+use crate::text::{keyword, quote, unknown};
+use crate::units::{parse_duration_ms, parse_number};
+
+const STEPS: [&str; 12] = [
+    "press",
+    "hold",
+    "release",
+    "wait",
+    "wait-until",
+    "expect",
+    "tone",
+    "budget",
+    "snapshot",
+    "screenshot",
+    "power-cycle",
+    "repeat",
+];
+
+pub(super) fn step(node: &Node, part_steps: &[String]) -> Result<Step, Flaw> {
+    let nothing = Node { line: node.line, content: Content::Empty };
+    let (name, argument) = match &node.content {
+        Content::Text { text, .. } => (text, &nothing),
+        Content::Map(entries) => match &entries[..] {
+            [only] => (&only.key, &only.value),
+            [_, second, ..] => {
+                let cause = format!("two steps in one; start {} with a dash of its own", quote(&second.key));
+                return Err(Flaw::new(second.line, cause));
+            }
+            [] => return Err(node.unlike("a step")),
+        },
+        _ => return Err(node.unlike("a step, such as `wait: 300ms`")),
+    };
+    let action = match keyword(name).as_str() {
+        "press" => Action::Press(buttons(argument)?),
+        "hold" => Action::Hold(buttons(argument)?),
+        "release" => Action::Release(buttons(argument)?),
+        "wait" => Action::Wait { ms: duration(argument)? },
+        "wait-until" => wait_until(argument)?,
+        "expect" => Action::Expect(conditions(argument.entries("values, such as `{ score: 0 }`")?.iter())?),
+        "tone" => Action::Expect(vec![condition(TONE, argument)?]),
+        "budget" => Action::Budget(budget(argument)?),
+        "snapshot" => Action::Snapshot(snapshot_name(argument)?),
+        "screenshot" => Action::Screenshot(screenshot_path(argument)?),
+        "power-cycle" if matches!(argument.content, Content::Empty) => Action::PowerCycle,
+        "power-cycle" => return Err(argument.unlike("nothing after `power-cycle`")),
+        "repeat" => repeat(argument, part_steps)?,
+        word => match part_steps.iter().find(|known| keyword(known) == word) {
+            Some(name) => Action::Part { name: name.clone(), arguments: arguments(argument)? },
+            None => return Err(node.flaw(unknown_step(name, part_steps))),
+        },
+    };
+    Ok(Step { line: node.line, action })
+}
+
+fn unknown_step(name: &str, part_steps: &[String]) -> String {
+    match name.split_once([':', ' ']) {
+        Some((word, rest)) if STEPS.contains(&keyword(word).as_str()) => {
+            format!("a step takes a colon and a space: {}", quote(&format!("{word}: {}", rest.trim())))
+        }
+        _ => unknown("step", name, STEPS.into_iter().chain(part_steps.iter().map(String::as_str))),
+    }
+}
+
+fn buttons(node: &Node) -> Result<Vec<String>, Flaw> {
+    node.one_or_many().iter().map(|item| item.text("a button's name").map(String::from)).collect()
+}
+
+fn duration(node: &Node) -> Result<u64, Flaw> {
+    parse_duration_ms(node.text("a time, such as `300ms`")?).map_err(|error| node.flaw(error.to_string()))
+}
+
+pub(super) fn count(node: &Node) -> Result<u64, Flaw> {
+    let wanted = "a whole number from 0 to 18446744073709551615";
+    parse_number(node.text(wanted)?).ok_or_else(|| node.unlike(wanted))
+}
+
+fn condition(name: &str, node: &Node) -> Result<Condition, Flaw> {
+    let Content::Text { text, quoted } = &node.content else {
+        return Err(node.unlike(&format!("a value for {}", quote(name))));
+    };
+    Condition::parse(name, text, *quoted).map_err(|cause| node.flaw(cause))
+}
+
+fn conditions<'a>(entries: impl Iterator<Item = &'a Entry>) -> Result<Vec<Condition>, Flaw> {
+    entries.map(|entry| condition(&entry.key, &entry.value)).collect()
+}
+
+fn wait_until(node: &Node) -> Result<Action, Flaw> {
+    let entries = node.entries("values and a time, such as `{ score: 0, within: 2s }`")?;
+    let (within, values): (Vec<_>, Vec<_>) =
+        entries.iter().partition(|entry| keyword(&entry.key) == "within");
+    let Some(within) = within.first() else {
+        return Err(node.flaw("`wait-until` needs a time limit, such as `within: 2s`"));
+    };
+    if values.is_empty() {
+        return Err(node.flaw("`wait-until` needs a value to wait for"));
+    }
+    Ok(Action::WaitUntil { conditions: conditions(values.into_iter())?, within_ms: duration(&within.value)? })
+}
+
+fn budget(node: &Node) -> Result<Budget, Flaw> {
+    let mut budget = Budget::default();
+    for entry in node.entries("limits, such as `{ spi-bytes: 90000 }`")? {
+        match keyword(&entry.key).as_str() {
+            "spi-bytes" => budget.spi_bytes = Some(count(&entry.value)?),
+            "frame-bytes" => budget.frame_bytes = Some(count(&entry.value)?),
+            _ => {
+                return Err(Flaw::new(
+                    entry.line,
+                    unknown("budget", &entry.key, ["spi-bytes", "frame-bytes"]),
+                ));
+            }
+        }
+    }
+    Ok(budget)
+}
+
+fn snapshot_name(node: &Node) -> Result<String, Flaw> {
+    let text = node.text("a name for the snapshot")?;
+    let name = text.strip_suffix(".png").unwrap_or(text);
+    crate::snapshot::check_name(name).map_err(|cause| node.flaw(cause))?;
+    Ok(name.into())
+}
+
+/// The same rule on every system, so that a scenario written on one runs on another.
+fn screenshot_path(node: &Node) -> Result<PathBuf, Flaw> {
+    let text = node.text("a file name, such as `wall.png`")?;
+    let parts: Vec<&str> = text.split(['/', '\\']).filter(|&part| part != ".").collect();
+    let is_plain = |part: &&str| {
+        (1..=200).contains(&part.len())
+            && *part != ".."
+            && !part.contains(|c: char| c.is_control() || c == ':')
+    };
+    if parts.is_empty() || !parts.iter().all(is_plain) {
+        return Err(node.unlike("a file name that stays inside the output folder"));
+    }
+    let mut path: PathBuf = parts.iter().collect();
+    if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png")) {
+        path.add_extension("png");
+    }
+    Ok(path)
+}
+
+fn repeat(node: &Node, part_steps: &[String]) -> Result<Action, Flaw> {
+    let (mut times, mut steps) = (0, Vec::new());
+    for entry in node.entries("`times:` and `steps:`")? {
+        match keyword(&entry.key).as_str() {
+            "times" => times = count(&entry.value)?,
+            "steps" => {
+                let nodes = entry.value.one_or_many().iter();
+                steps = nodes.map(|node| step(node, part_steps)).collect::<Result<_, _>>()?;
+            }
+            _ => return Err(Flaw::new(entry.line, unknown("key", &entry.key, ["times", "steps"]))),
+        }
+    }
+    if times == 0 || steps.is_empty() {
+        return Err(node.flaw("`repeat` needs `times:`, of at least 1, and `steps:`"));
+    }
+    Ok(Action::Repeat { times, steps })
+}
+
+fn arguments(node: &Node) -> Result<Values, Flaw> {
+    let entries = node.entries("parts and values, such as `{ knob: 3 }`")?;
+    entries.iter().map(|entry| Ok((entry.key.clone(), value(&entry.value)?))).collect()
+}
+
+fn value(node: &Node) -> Result<Value, Flaw> {
+    match &node.content {
+        Content::Text { text, quoted } => Ok(parse_number(text)
+            .filter(|_| !quoted)
+            .map_or_else(|| Value::Text(text.clone()), Value::Number)),
+        _ => Err(node.unlike("a number or a word")),
+    }
+}

@@ -1,0 +1,87 @@
+//! What a scenario asks for, gathered in one pass so that it can be refused before it runs.
+
+use std::collections::BTreeMap;
+
+use super::error::Flaw;
+use crate::session::PRESS_MS;
+use crate::step::{Action, Step};
+use crate::text::quote;
+
+const MAX_STEPS: u64 = 10_000_000;
+const MAX_DAYS: u64 = 7;
+const MAX_NAMES: usize = 1_000;
+
+/// Names, each with the line where it first stands.
+pub(crate) type Names = BTreeMap<String, usize>;
+
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Survey {
+    pub(crate) buttons: Names,
+    pub(crate) part_steps: Names,
+    pub(crate) snapshots: Names,
+    pub(crate) screenshots: Names,
+    /// With every `repeat` unrolled.
+    steps: u64,
+    longest_ms: u64,
+}
+
+impl Survey {
+    /// Notes a step that will run `times` times.
+    pub(super) fn add(&mut self, step: &Step, times: u64) -> Result<(), Flaw> {
+        let line = step.line;
+        let mut ms = 0;
+        match &step.action {
+            Action::Press(buttons) | Action::Hold(buttons) | Action::Release(buttons) => {
+                buttons.iter().try_for_each(|button| note(&mut self.buttons, button, line))?;
+                ms = 2 * PRESS_MS * buttons.len() as u64;
+            }
+            Action::Wait { ms: waited } | Action::WaitUntil { within_ms: waited, .. } => ms = *waited,
+            Action::Part { name, .. } => note(&mut self.part_steps, name, line)?,
+            Action::Snapshot(name) => note_once(&mut self.snapshots, "snapshot", name, line, times)?,
+            Action::Screenshot(path) => {
+                note_once(&mut self.screenshots, "screenshot", &path.to_string_lossy(), line, times)?;
+            }
+            Action::Repeat { times: again, steps } => {
+                steps.iter().try_for_each(|inner| self.add(inner, times.saturating_mul(*again)))?;
+            }
+            Action::Expect(_) | Action::Budget(_) | Action::PowerCycle => {}
+        }
+        self.steps = self.steps.saturating_add(times);
+        self.longest_ms = self.longest_ms.saturating_add(ms.saturating_mul(times));
+        if self.steps > MAX_STEPS {
+            return Err(Flaw::new(line, format!("a scenario may run at most {MAX_STEPS} steps")));
+        }
+        if self.longest_ms > MAX_DAYS * 24 * 3_600_000 {
+            return Err(Flaw::new(line, format!("a scenario may last at most {MAX_DAYS} days of game time")));
+        }
+        Ok(())
+    }
+}
+
+fn note(names: &mut Names, name: &str, line: usize) -> Result<(), Flaw> {
+    if !names.contains_key(name) {
+        names.insert(name.into(), line);
+    }
+    if names.len() > MAX_NAMES {
+        return Err(Flaw::new(line, format!("a scenario may use at most {MAX_NAMES} names of one kind")));
+    }
+    Ok(())
+}
+
+/// Names that differ only in case are one file on Windows and macOS.
+fn note_once(names: &mut Names, kind: &str, name: &str, line: usize, times: u64) -> Result<(), Flaw> {
+    if times > 1 {
+        return Err(Flaw::new(
+            line,
+            format!("a {kind} inside `repeat` would give several pictures one name"),
+        ));
+    }
+    let lowercase = name.to_lowercase();
+    if let Some((_, first)) = names.iter().find(|(other, _)| other.to_lowercase() == lowercase) {
+        return Err(Flaw::new(
+            line,
+            format!("two {kind}s are named {}; the first is on line {first}", quote(name)),
+        ));
+    }
+    note(names, name, line)
+}

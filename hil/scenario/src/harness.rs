@@ -1,0 +1,112 @@
+//! Scenarios under `cargo test`, with insta as the judge of their pictures.
+
+use std::panic::{self, AssertUnwindSafe};
+use std::path::{self, Path, PathBuf};
+use std::process::ExitCode;
+
+use insta::internals::SnapshotContents;
+use insta::{Comparator, Snapshot};
+use libtest_mimic::{Arguments, Failed, Trial};
+use mino_panel::Picture;
+use mino_sim::Device;
+
+use crate::{Emulated, Mismatches, RunOptions, Scenario, Shot, Status, Suite, slug};
+
+/// Where the pictures of failures go, from the package's folder.
+const OUT: &str = "mino-out";
+
+/// The `main` of a test target with `harness = false`: one test for each scenario under `folder`, and one that
+/// fails on a stored picture that no scenario uses. A relative `folder` starts at the package's own.
+///
+/// ```no_run
+/// # fn device() -> mino_sim::Device { unimplemented!() }
+/// fn main() -> std::process::ExitCode {
+///     mino_scenario::test_folder(&device(), "tests/scenarios")
+/// }
+/// ```
+pub fn test_folder(device: &Device, folder: impl AsRef<Path>) -> ExitCode {
+    let folder = folder.as_ref();
+    let suite = Suite::load(&[folder], &device.steps());
+    let mut trials = Vec::new();
+    for scenario in &suite.scenarios {
+        let name = test_name(scenario.path(), folder);
+        let (device, scenario, out) = (device.clone(), scenario.clone(), Path::new(OUT).join(slug(&name)));
+        trials.push(Trial::test(name, move || test(&device, &scenario, out)));
+    }
+    for error in suite.errors.iter().cloned() {
+        trials.push(Trial::test(test_name(&error.path, folder), move || Err(error.into())));
+    }
+    if suite.errors.is_empty() {
+        let folder = folder.to_owned();
+        trials.push(Trial::test("every_snapshot_is_referenced", move || all_referenced(&suite, &folder)));
+    }
+    libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
+}
+
+fn test_name(path: &Path, folder: &Path) -> String {
+    let inside = path.strip_prefix(folder).ok().filter(|inside| *inside != Path::new("")).unwrap_or(path);
+    inside.with_extension("").iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("::")
+}
+
+fn test(device: &Device, scenario: &Scenario, out: PathBuf) -> Result<(), Failed> {
+    let options =
+        RunOptions { out: Some(OUT.into()), mismatches: Mismatches::Report, ..RunOptions::default() };
+    let report = scenario.run(&mut Emulated::new(device), &options, &mut ());
+    let mut complaints: Vec<String> =
+        report.failures.iter().map(|failure| failure.located(scenario.path())).collect();
+    // insta may be set to accept whatever it is shown, so it sees only scenarios that otherwise pass.
+    if report.status() == Status::Passed {
+        let folder = path::absolute(scenario.snapshots().folder())?;
+        let refused = report.shots.iter().filter(|shot| !insta_accepts(&folder, shot));
+        complaints.extend(refused.map(|shot| {
+            let header = if shot.matches() { ", but its .snap file is missing or damaged" } else { "" };
+            format!("{}: {shot}{header}", scenario.path().display())
+        }));
+    }
+    if complaints.is_empty() {
+        return Ok(());
+    }
+    let log = report.evidence.log.iter().rev().take(10).rev();
+    complaints.extend(log.map(|(at_ms, line)| format!("log at {at_ms} ms: {}", crate::printable(line))));
+    let pictures = report.save_pictures(&path::absolute(out)?)?;
+    complaints.extend(pictures.iter().map(|path| format!("see {}", path.display())));
+    Err(complaints.join("\n").into())
+}
+
+/// insta fails by panicking. Catching that lets one run leave every pending picture.
+fn insta_accepts(folder: &Path, shot: &Shot) -> bool {
+    let mut settings = insta::Settings::clone_current();
+    settings.set_snapshot_path(folder);
+    settings.set_prepend_module_to_snapshot(false);
+    settings.set_omit_expression(true);
+    settings.set_comparator(Box::new(PixelComparator));
+    let assert = || insta::assert_binary_snapshot!(&format!("{}.png", shot.name), shot.png.clone());
+    panic::catch_unwind(AssertUnwindSafe(|| settings.bind(assert))).is_ok()
+}
+
+fn all_referenced(suite: &Suite, folder: &Path) -> Result<(), Failed> {
+    let files: Vec<String> =
+        suite.unreferenced(folder)?.iter().map(|path| path.display().to_string()).collect();
+    if files.is_empty() {
+        return Ok(());
+    }
+    Err(format!("no scenario uses these files; delete them:\n{}", files.join("\n")).into())
+}
+
+/// Makes insta compare PNG snapshots by their pixels, so that another encoder's bytes still match.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct PixelComparator;
+
+impl Comparator for PixelComparator {
+    fn matches(&self, reference: &Snapshot, test: &Snapshot) -> bool {
+        let decode = |snapshot: &Snapshot| match snapshot.contents() {
+            SnapshotContents::Binary(Some(png)) => Picture::from_png(png).ok(),
+            _ => None,
+        };
+        decode(reference).is_some_and(|expected| decode(test) == Some(expected))
+    }
+
+    fn dyn_clone(&self) -> Box<dyn Comparator> {
+        Box::new(*self)
+    }
+}

@@ -1,0 +1,89 @@
+//! A scenario played at the caller's pace, for a window to show.
+
+use std::collections::VecDeque;
+use std::path::Path;
+
+use mino_sim::{Device, Emulator, Options};
+
+use crate::{Emulated, Fault, Input, Mismatches, Report, RunOptions, Scenario, Status, Watcher};
+
+/// The inputs of a scenario, each at its time, on an emulator that the caller may then take over.
+///
+/// The scenario is first run unseen, which settles how long each `wait-until` takes. The replay ends where
+/// that run did: at the last step asked for, or at a step that failed.
+pub struct Replay {
+    emulator: Emulator,
+    inputs: VecDeque<(u64, Input)>,
+    seed: u64,
+    report: Report,
+}
+
+#[derive(Default)]
+struct Inputs(VecDeque<(u64, Input)>);
+
+impl Watcher for Inputs {
+    fn input(&mut self, at_ms: u64, input: &Input) {
+        self.0.push_back((at_ms, input.clone()));
+    }
+}
+
+impl Replay {
+    /// Boots `device` for the scenario at `path`. `until` is a step's number, counted from 1, or the name of a
+    /// snapshot; that step is the last to run. The seed in `options` gives way to the scenario's.
+    pub fn new(device: &Device, options: Options, path: &Path, until: Option<&str>) -> Result<Self, Fault> {
+        let scenario = Scenario::load(path, &device.steps())?;
+        let until = until.map(|step| scenario.step_number(step)).transpose()?;
+        let options = Options { seed: scenario.seed(), ..options };
+        let mut inputs = Inputs::default();
+        let unseen = RunOptions { mismatches: Mismatches::Report, until, ..RunOptions::default() };
+        let report = scenario.run(&mut Emulated::with_options(device, options.clone()), &unseen, &mut inputs);
+        if let Some(failure) =
+            report.failures.iter().find(|failure| failure.problem.status() == Status::Invalid)
+        {
+            return Err(Fault::Input(failure.located(path)));
+        }
+        Ok(Self {
+            emulator: Emulator::boot(device, options)?,
+            inputs: inputs.0,
+            seed: scenario.seed(),
+            report,
+        })
+    }
+
+    /// The scenario's seed.
+    pub fn seed(&self) -> u64 {
+        self.seed
+    }
+
+    /// How the unseen run went.
+    pub fn report(&self) -> &Report {
+        &self.report
+    }
+
+    /// The emulator, to look at and to take events from.
+    pub fn emulator(&mut self) -> &mut Emulator {
+        &mut self.emulator
+    }
+
+    /// Plays up to game time `ms`, or to the end if that is sooner. Returns whether the end has been reached.
+    pub fn run_until(&mut self, ms: u64) -> Result<bool, Fault> {
+        while let Some((at_ms, input)) = self.inputs.pop_front_if(|(at_ms, _)| *at_ms <= ms) {
+            self.emulator.run_until(at_ms)?;
+            match input {
+                Input::Button(name, state) => self.emulator.set_button(&name, state)?,
+                Input::PowerCycle => self.emulator.power_cycle()?,
+                Input::Part(name, arguments) => {
+                    self.emulator.step(&name, &arguments).map_err(|error| Fault::Input(error.to_string()))?;
+                }
+            }
+        }
+        let end = self.report.evidence.game_ms;
+        self.emulator.run_until(ms.min(end))?;
+        Ok(ms >= end)
+    }
+
+    /// Hands the emulator over. Buttons that the scenario holds are still down.
+    pub fn into_emulator(self) -> Emulator {
+        self.emulator
+    }
+}

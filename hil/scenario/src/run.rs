@@ -1,0 +1,181 @@
+//! Running a scenario on a target.
+
+use std::ops::ControlFlow;
+use std::path::PathBuf;
+
+use crate::{
+    Action, Failure, Fault, Problem, Report, Scenario, Session, Status, Step, StepRecord, Target, Watcher,
+};
+
+const KEPT_STEPS: usize = 200;
+/// A budget inside a `repeat` could otherwise fail millions of times.
+const MAX_FAILURES: usize = 1_000;
+
+/// How to run a scenario.
+#[derive(Debug, Clone, Default)]
+#[non_exhaustive]
+pub struct RunOptions {
+    /// Where `screenshot` steps save; with `None` they do not.
+    pub out: Option<PathBuf>,
+    /// What becomes of a snapshot that does not match.
+    pub mismatches: Mismatches,
+    /// Stop after this many steps.
+    pub until: Option<usize>,
+}
+
+/// What becomes of a snapshot that is missing or different.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Mismatches {
+    /// It fails, and its picture is left pending.
+    #[default]
+    Fail,
+    /// Its picture is stored, if the scenario otherwise passes.
+    Accept,
+    /// It is listed in the report for the caller to judge, and nothing is written.
+    Report,
+}
+
+impl Scenario {
+    /// Boots `target` and runs the steps.
+    pub fn run(
+        &self,
+        target: &mut (dyn Target + 'static),
+        options: &RunOptions,
+        watcher: &mut dyn Watcher,
+    ) -> Report {
+        if let Err(error) = self.check(&target.describe()) {
+            let failure = Failure { line: error.line, at_ms: 0, problem: Fault::Input(error.cause).into() };
+            return Report { failures: vec![failure], ..Report::default() };
+        }
+        let mut session = Session::new(target, self.allowed());
+        session.watcher = Some(watcher);
+        let mut run = Run { scenario: self, options, session, report: Report::default() };
+        run.all_steps();
+        let mut report =
+            Report { evidence: run.session.evidence, timing: run.session.target.take_timing(), ..run.report };
+        if let Err(fault) = self.store_pictures(&mut report, options.mismatches) {
+            report.add_fault(fault);
+        }
+        report
+    }
+
+    fn store_pictures(&self, report: &mut Report, mismatches: Mismatches) -> Result<(), Fault> {
+        let snapshots = self.snapshots();
+        match mismatches {
+            Mismatches::Report => Ok(()),
+            Mismatches::Accept if report.status() == Status::Passed => {
+                report.shots.iter_mut().try_for_each(|shot| snapshots.accept(shot))
+            }
+            _ => report.shots.iter().try_for_each(|shot| snapshots.keep_pending(shot)),
+        }
+    }
+}
+
+struct Run<'a> {
+    scenario: &'a Scenario,
+    options: &'a RunOptions,
+    session: Session<'a>,
+    report: Report,
+}
+
+impl Run<'_> {
+    fn all_steps(&mut self) {
+        let booted = self.session.boot(self.scenario.seed());
+        let last = self.options.until.unwrap_or(usize::MAX);
+        if self.note(None, booted).is_break() || last == 0 {
+            return;
+        }
+        let mut number = 0;
+        let read = self.scenario.for_each_step(|step| {
+            number += 1;
+            self.recorded_step(number, step).is_continue() && number < last
+        });
+        if let Err(error) = read {
+            let _ = self.note(error.line, Err(Fault::Input(error.cause).into()));
+        }
+    }
+
+    fn recorded_step(&mut self, number: usize, step: Step) -> ControlFlow<()> {
+        let (bytes_before, failures_before) = (self.session.evidence.spi_bytes, self.report.failures.len());
+        let flow = self.step(&step);
+        if self.report.steps.len() == KEPT_STEPS {
+            self.report.steps.pop_front();
+        }
+        self.report.steps.push_back(StepRecord {
+            number,
+            step,
+            at_ms: self.session.evidence.game_ms,
+            spi_bytes: self.session.evidence.spi_bytes - bytes_before,
+            failed: self.report.failures.len() > failures_before,
+        });
+        flow
+    }
+
+    fn step(&mut self, step: &Step) -> ControlFlow<()> {
+        let session = &mut self.session;
+        let result = match &step.action {
+            Action::Press(buttons) => buttons.iter().try_for_each(|button| session.press(button)),
+            Action::Hold(buttons) => buttons.iter().try_for_each(|button| session.hold(button)),
+            Action::Release(buttons) => buttons.iter().try_for_each(|button| session.release(button)),
+            Action::Wait { ms } => session.wait_ms(*ms),
+            Action::WaitUntil { conditions, within_ms } => session.wait_for(conditions, *within_ms),
+            Action::Expect(conditions) => session.expect_all(conditions),
+            Action::Budget(budget) => session.budget(*budget),
+            Action::PowerCycle => session.power_cycle(),
+            Action::Part { name, arguments } => session.part_step(name, arguments),
+            Action::Screenshot(path) => {
+                self.options.out.as_ref().map_or(Ok(()), |out| session.screenshot(out.join(path)))
+            }
+            Action::Snapshot(name) => self.snapshot(name),
+            Action::Repeat { times, steps } => {
+                return (0..*times).try_for_each(|_| steps.iter().try_for_each(|inner| self.step(inner)));
+            }
+        };
+        self.note(Some(step.line), result)?;
+        let shown = self.show_values(step);
+        self.note(Some(step.line), shown)
+    }
+
+    fn snapshot(&mut self, name: &str) -> Result<(), Problem> {
+        let shot =
+            self.scenario.snapshots().compare(name, &self.session.picture()?, self.session.target.blank())?;
+        let verdict = if self.options.mismatches == Mismatches::Fail { shot.verdict() } else { Ok(()) };
+        self.report.shots.push(shot);
+        verdict
+    }
+
+    fn show_values(&mut self, step: &Step) -> Result<(), Problem> {
+        if self.session.watcher.as_ref().is_some_and(|watcher| watcher.wants_values()) {
+            let values = self.session.values()?;
+            if let Some(watcher) = &mut self.session.watcher {
+                watcher.values(self.session.evidence.game_ms, step, &values);
+            }
+        }
+        Ok(())
+    }
+
+    /// Records a problem, and says whether the run can go on after it.
+    fn note(&mut self, line: Option<usize>, result: Result<(), Problem>) -> ControlFlow<()> {
+        let Err(problem) = result else { return ControlFlow::Continue(()) };
+        let at_ms = self.session.evidence.game_ms;
+        let goes_on = matches!(problem, Problem::Snapshot(_) | Problem::Budget(_));
+        // Wire faults that led up to a crash may explain it. After a rig fault, nothing seen can be trusted.
+        if problem.status() == Status::Failed && !goes_on {
+            let faults = std::mem::take(&mut self.session.faults);
+            self.report.failures.extend((!faults.is_empty()).then_some(Failure {
+                line,
+                at_ms,
+                problem: Problem::Wire(faults),
+            }));
+            let blank = self.session.target.blank().map(|reason| reason.to_string());
+            self.report.last_screen = self.session.picture().ok().map(|picture| (picture, blank));
+        }
+        self.report.failures.push(Failure { line, at_ms, problem });
+        if goes_on && self.report.failures.len() < MAX_FAILURES {
+            ControlFlow::Continue(())
+        } else {
+            ControlFlow::Break(())
+        }
+    }
+}

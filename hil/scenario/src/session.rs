@@ -1,0 +1,319 @@
+//! The steps of a scenario as a Rust API.
+
+use std::fmt::Display;
+use std::ops::DerefMut;
+use std::path::Path;
+use std::time::Duration;
+
+use mino_panel::{Check, Picture};
+use mino_sim::{ButtonState, Device, EventKind, Value, Values};
+
+use crate::condition::TONE;
+use crate::text::{find, unknown};
+use crate::units::Millis;
+use crate::{
+    Budget, Condition, Emulated, Evidence, Fault, Input, Problem, Sighting, Snapshots, Target, Watcher,
+};
+
+/// How long `press` keeps a button down, and then up.
+pub(crate) const PRESS_MS: u64 = 40;
+/// A long wait is cut into slices, so that events do not pile up and a request to stop is heard.
+const SLICE_MS: u64 = 2_000;
+
+/// A booted firmware, driven step by step.
+///
+/// Each method is the scenario step of the same name, and fails if a wire check fires while it runs.
+///
+/// ```no_run
+/// # use std::time::Duration;
+/// # use mino_scenario::{Budget, Problem, Session};
+/// # fn test(device: &mino_sim::Device) -> Result<(), Problem> {
+/// let mut session = Session::emulate(device, 7)?;
+/// session.press("start")?;
+/// session.wait(Duration::from_millis(300))?;
+/// session.expect("screen", "playing")?;
+/// session.budget(Budget::spi_bytes(90_000))?;
+/// session.snapshot("tests/snapshots", "playing")
+/// # }
+/// ```
+pub struct Session<'a> {
+    /// Owned or borrowed.
+    pub(crate) target: Box<dyn DerefMut<Target = dyn Target> + 'a>,
+    pub(crate) watcher: Option<&'a mut dyn Watcher>,
+    pub(crate) evidence: Evidence,
+    /// Wire faults that have not been reported yet.
+    pub(crate) faults: Vec<Sighting>,
+    allowed: Vec<Check>,
+    /// Each button, and where it is.
+    buttons: Vec<(String, ButtonState)>,
+    tone: Option<u32>,
+    /// Since the last budget step.
+    spent: u64,
+    largest_frame: u64,
+}
+
+impl<'a> Session<'a> {
+    /// Boots `device` on the emulator.
+    pub fn emulate(device: &Device, seed: u64) -> Result<Self, Problem> {
+        Self::start(Box::new(Emulated::new(device)) as Box<dyn Target>, seed, &[])
+    }
+
+    /// Boots any target, given as `Box<dyn Target>` or `&mut dyn Target`. The `allowed` checks only warn.
+    pub fn start(
+        target: impl DerefMut<Target = dyn Target> + 'a,
+        seed: u64,
+        allowed: &[Check],
+    ) -> Result<Self, Problem> {
+        let mut session = Self::new(target, allowed);
+        session.boot(seed).map(|()| session)
+    }
+
+    pub(crate) fn new(target: impl DerefMut<Target = dyn Target> + 'a, allowed: &[Check]) -> Self {
+        Self {
+            buttons: target
+                .describe()
+                .buttons
+                .into_iter()
+                .map(|name| (name, ButtonState::Released))
+                .collect(),
+            target: Box::new(target),
+            watcher: None,
+            evidence: Evidence::default(),
+            faults: Vec::new(),
+            allowed: allowed.into(),
+            tone: None,
+            spent: 0,
+            largest_frame: 0,
+        }
+    }
+
+    pub(crate) fn boot(&mut self, seed: u64) -> Result<(), Problem> {
+        let booted = self.drive(|target| target.boot(seed));
+        // Traffic is counted from the first step.
+        (self.evidence.spi_bytes, self.evidence.changed_pixels, self.spent, self.largest_frame) =
+            (0, 0, 0, 0);
+        self.evidence.frames = Default::default();
+        booted
+    }
+
+    /// What has been seen so far: the time, traffic, log lines and warnings.
+    pub fn evidence(&self) -> &Evidence {
+        &self.evidence
+    }
+
+    /// Holds a button for 40 ms, then releases it for 40 ms.
+    pub fn press(&mut self, button: &str) -> Result<(), Problem> {
+        self.hold(button)?;
+        self.wait_ms(PRESS_MS)?;
+        self.release(button)?;
+        self.wait_ms(PRESS_MS)
+    }
+
+    /// Puts a button down, if it is up.
+    pub fn hold(&mut self, button: &str) -> Result<(), Problem> {
+        self.set_button(button, ButtonState::Pressed)
+    }
+
+    /// Lets a button up, if it is down.
+    pub fn release(&mut self, button: &str) -> Result<(), Problem> {
+        self.set_button(button, ButtonState::Released)
+    }
+
+    fn set_button(&mut self, button: &str, state: ButtonState) -> Result<(), Problem> {
+        let names = || self.buttons.iter().map(|(name, _)| name.as_str());
+        let name =
+            find(button, names()).ok_or_else(|| Fault::Input(unknown("button", button, names())))?.to_owned();
+        match self.buttons.iter_mut().find(|(known, was)| *known == name && *was != state) {
+            Some((_, was)) => *was = state,
+            None => return Ok(()),
+        }
+        self.give(&Input::Button(name, state))
+    }
+
+    /// Restarts the firmware. Its storage stays.
+    pub fn power_cycle(&mut self) -> Result<(), Problem> {
+        self.tone = None;
+        self.give(&Input::PowerCycle)
+    }
+
+    /// Carries out a step that one of the device's parts adds, such as `set` or `turn`.
+    pub fn part_step(&mut self, name: &str, arguments: &Values) -> Result<(), Problem> {
+        self.give(&Input::Part(name.into(), arguments.clone()))
+    }
+
+    fn give(&mut self, input: &Input) -> Result<(), Problem> {
+        if let Some(watcher) = &mut self.watcher {
+            watcher.input(self.evidence.game_ms, input);
+        }
+        let (mut restart, mut takes_ms) = (self.evidence.restart, 0);
+        let result = self.drive(|target| match input {
+            Input::Button(name, state) => target.set_button(name, *state),
+            Input::Part(name, arguments) => target.part_step(name, arguments).map(|ms| takes_ms = ms),
+            Input::PowerCycle => target.power_cycle().map(|kind| restart = Some(kind)),
+        });
+        self.evidence.restart = restart;
+        result.and_then(|()| self.wait_ms(takes_ms))
+    }
+
+    /// Lets game time pass, in whole milliseconds.
+    pub fn wait(&mut self, time: Duration) -> Result<(), Problem> {
+        self.wait_ms(whole_ms(time))
+    }
+
+    pub(crate) fn wait_ms(&mut self, ms: u64) -> Result<(), Problem> {
+        let end = self.evidence.game_ms.saturating_add(ms);
+        let slice =
+            if self.watcher.as_ref().is_some_and(|watcher| watcher.wants_pictures()) { 1 } else { SLICE_MS };
+        while self.evidence.game_ms < end {
+            self.advance(slice, end)?;
+        }
+        Ok(())
+    }
+
+    /// Moves on by `at_least` ms, or to the firmware's next deadline if that is later, but not past `end`.
+    fn advance(&mut self, at_least: u64, end: u64) -> Result<(), Problem> {
+        let soonest = self.evidence.game_ms.saturating_add(at_least);
+        let until = self.target.deadline().unwrap_or(end).max(soonest).min(end);
+        self.evidence.game_ms = until;
+        self.drive(|target| target.run_until(until))
+    }
+
+    /// Lets game time pass until the value `name` is as `expected`.
+    pub fn wait_until(
+        &mut self,
+        name: &str,
+        expected: impl Display,
+        within: Duration,
+    ) -> Result<(), Problem> {
+        self.wait_for(&[condition(name, expected)?], whole_ms(within))
+    }
+
+    pub(crate) fn wait_for(&mut self, conditions: &[Condition], within_ms: u64) -> Result<(), Problem> {
+        let end = self.evidence.game_ms.saturating_add(within_ms);
+        loop {
+            // A value that is not published yet may still come.
+            match judge(conditions, &self.values()?) {
+                Err(_) if self.evidence.game_ms < end => self.advance(1, end)?,
+                Err(Problem::Expectation(complaint)) => {
+                    return Err(Problem::Expectation(format!("after {}, {complaint}", Millis(within_ms))));
+                }
+                verdict => return verdict,
+            }
+        }
+    }
+
+    /// Checks a named value against a number, a word, or a comparison such as `">= 150"`. The name `tone`
+    /// takes a pitch in Hz, `"silent"` or `"any"`.
+    pub fn expect(&mut self, name: &str, expected: impl Display) -> Result<(), Problem> {
+        self.expect_all(&[condition(name, expected)?])
+    }
+
+    pub(crate) fn expect_all(&mut self, conditions: &[Condition]) -> Result<(), Problem> {
+        judge(conditions, &self.values()?)
+    }
+
+    /// The values that the firmware publishes, and `tone`: the buzzer's pitch in Hz, or 0.
+    pub fn values(&mut self) -> Result<Values, Fault> {
+        let mut values = self.target.values()?;
+        values.insert(TONE.into(), Value::Number(self.tone.unwrap_or(0).into()));
+        Ok(values)
+    }
+
+    /// Checks the display traffic since the last call, and starts counting again.
+    pub fn budget(&mut self, budget: Budget) -> Result<(), Problem> {
+        let measures = [
+            ("the display was sent", std::mem::take(&mut self.spent), budget.spi_bytes),
+            ("one frame took", std::mem::take(&mut self.largest_frame), budget.frame_bytes),
+        ];
+        let broken = measures.into_iter().filter_map(|(what, bytes, limit)| {
+            let limit = limit.filter(|&limit| bytes > limit)?;
+            Some(format!("{what} {bytes} bytes, {} over the budget of {limit}", bytes - limit))
+        });
+        broken.reduce(|a, b| format!("{a}; {b}")).map_or(Ok(()), |complaint| Err(Problem::Budget(complaint)))
+    }
+
+    /// The glass as it is now.
+    pub fn picture(&mut self) -> Result<Picture, Fault> {
+        self.target.picture()
+    }
+
+    /// Compares the glass with the picture stored in `folder`. If they differ, leaves a pending picture there.
+    pub fn snapshot(&mut self, folder: impl AsRef<Path>, name: &str) -> Result<(), Problem> {
+        let snapshots = Snapshots::in_folder(folder.as_ref());
+        let shot = snapshots.compare(name, &self.picture()?, self.target.blank())?;
+        snapshots.keep_pending(&shot)?;
+        shot.verdict()
+    }
+
+    /// Saves the glass as a PNG file.
+    pub fn screenshot(&mut self, path: impl AsRef<Path>) -> Result<(), Problem> {
+        Ok(crate::write_file(path.as_ref(), &self.picture()?.to_png())?)
+    }
+
+    /// Makes one call to the target, and takes in what came of it.
+    fn drive(&mut self, call: impl FnOnce(&mut dyn Target) -> Result<(), Fault>) -> Result<(), Problem> {
+        if self.watcher.as_ref().is_some_and(|watcher| watcher.wants_to_stop()) {
+            return Err(Fault::Interrupted.into());
+        }
+        let result = call(&mut **self.target);
+        let glass_changed = self.take_in_events();
+        result?;
+        if let Some(watcher) =
+            self.watcher.as_mut().filter(|watcher| glass_changed && watcher.wants_pictures())
+        {
+            watcher.picture(self.evidence.game_ms, &self.target.picture()?);
+        }
+        if self.faults.is_empty() { Ok(()) } else { Err(Problem::Wire(std::mem::take(&mut self.faults))) }
+    }
+
+    /// Returns whether the glass may have changed.
+    fn take_in_events(&mut self) -> bool {
+        let mut drew = false;
+        for event in self.target.take_events() {
+            match event.kind {
+                EventKind::Frame(frame) => {
+                    self.evidence.add_frame(event.at_ms, &frame);
+                    self.spent += frame.bytes;
+                    self.largest_frame = self.largest_frame.max(frame.bytes);
+                    drew = true;
+                }
+                EventKind::Log(line) => {
+                    if let Some(watcher) = &mut self.watcher {
+                        watcher.log(event.at_ms, &line);
+                    }
+                    self.evidence.add_log(event.at_ms, line);
+                }
+                EventKind::Tone(tone) => self.tone = tone,
+                EventKind::Finding(finding) => {
+                    let only_warns = finding.is_warning() || self.allowed.contains(&finding.check);
+                    let sightings = if only_warns { &mut self.evidence.warnings } else { &mut self.faults };
+                    Sighting::add(sightings, event.at_ms, finding);
+                }
+                _ => {}
+            }
+        }
+        drew
+    }
+}
+
+fn whole_ms(time: Duration) -> u64 {
+    time.as_millis().try_into().unwrap_or(u64::MAX)
+}
+
+fn condition(name: &str, expected: impl Display) -> Result<Condition, Fault> {
+    Condition::parse(name, &expected.to_string(), true).map_err(Fault::Input)
+}
+
+fn judge(conditions: &[Condition], values: &Values) -> Result<(), Problem> {
+    let names = || values.keys().map(String::as_str);
+    let mut complaints = Vec::new();
+    for condition in conditions {
+        let name = condition.name();
+        let actual =
+            &values[find(name, names()).ok_or_else(|| Fault::Input(unknown("value", name, names())))?];
+        if !condition.holds(actual) {
+            complaints.push(condition.complaint(actual));
+        }
+    }
+    if complaints.is_empty() { Ok(()) } else { Err(Problem::Expectation(complaints.join("; "))) }
+}

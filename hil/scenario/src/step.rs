@@ -1,0 +1,165 @@
+//! The steps of a scenario. Each shows itself as the YAML that reads back as it.
+
+use std::fmt::{self, Display, Formatter};
+use std::path::PathBuf;
+
+use mino_sim::{Value, Values};
+
+use crate::Condition;
+use crate::units::Millis;
+
+/// An action and where the file has it.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Step {
+    /// Counted from 1.
+    pub line: usize,
+    /// What the step does.
+    pub action: Action,
+}
+
+/// What a step does.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub enum Action {
+    /// Each button in turn goes down for 40 ms, then up for 40 ms.
+    Press(Vec<String>),
+    /// The buttons go down and stay down.
+    Hold(Vec<String>),
+    /// The buttons come up.
+    Release(Vec<String>),
+    /// Game time passes.
+    Wait {
+        /// How much.
+        ms: u64,
+    },
+    /// Game time passes until the first moment at which all the conditions hold.
+    WaitUntil {
+        /// What to wait for.
+        conditions: Vec<Condition>,
+        /// When to give up and fail.
+        within_ms: u64,
+    },
+    /// All the conditions must hold now.
+    Expect(Vec<Condition>),
+    /// The display traffic since the last budget step must be within these limits.
+    Budget(Budget),
+    /// The glass must equal the stored picture of this name.
+    Snapshot(String),
+    /// The glass is saved at this path inside the output folder.
+    Screenshot(PathBuf),
+    /// The firmware restarts; its storage stays.
+    PowerCycle,
+    /// The steps run several times over.
+    Repeat {
+        /// How often.
+        times: u64,
+        /// What runs.
+        steps: Vec<Step>,
+    },
+    /// A step that one of the device's parts adds, such as `set` or `turn`.
+    Part {
+        /// The step's name.
+        name: String,
+        /// What follows the name.
+        arguments: Values,
+    },
+}
+
+/// Limits on display traffic.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Budget {
+    /// For all frames together.
+    pub spi_bytes: Option<u64>,
+    /// For the largest frame.
+    pub frame_bytes: Option<u64>,
+}
+
+impl Budget {
+    /// At most `limit` bytes in all.
+    pub fn spi_bytes(limit: u64) -> Self {
+        Self { spi_bytes: Some(limit), ..Self::default() }
+    }
+
+    /// At most `limit` bytes in any one frame.
+    pub fn frame_bytes(limit: u64) -> Self {
+        Self { frame_bytes: Some(limit), ..Self::default() }
+    }
+}
+
+impl Display for Action {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Press(buttons) => write_buttons(f, "press", buttons),
+            Self::Hold(buttons) => write_buttons(f, "hold", buttons),
+            Self::Release(buttons) => write_buttons(f, "release", buttons),
+            Self::Wait { ms } => write!(f, "wait: {}", Millis(*ms)),
+            Self::WaitUntil { conditions, within_ms } => {
+                write!(f, "wait-until: {{ {}, within: {} }}", joined(conditions), Millis(*within_ms))
+            }
+            Self::Expect(conditions) => write!(f, "expect: {{ {} }}", joined(conditions)),
+            Self::Budget(budget) => {
+                let limits = [("spi-bytes", budget.spi_bytes), ("frame-bytes", budget.frame_bytes)];
+                let set = limits.iter().filter_map(|(name, limit)| Some(format!("{name}: {}", (*limit)?)));
+                write!(f, "budget: {{ {} }}", joined(set))
+            }
+            Self::Snapshot(name) => write!(f, "snapshot: {}", Word(name)),
+            Self::Screenshot(path) => write!(f, "screenshot: {}", Word(&path.to_string_lossy())),
+            Self::PowerCycle => f.write_str("power-cycle"),
+            Self::Repeat { times, steps } => {
+                write!(
+                    f,
+                    "repeat: {{ times: {times}, steps: [{}] }}",
+                    joined(steps.iter().map(|step| &step.action))
+                )
+            }
+            Self::Part { name, arguments } => {
+                let pairs = arguments.iter().map(|(key, value)| match value {
+                    Value::Number(number) => format!("{}: {number}", Word(key)),
+                    Value::Text(text) => format!("{}: {}", Word(key), Quoted(text)),
+                });
+                write!(f, "{}: {{ {} }}", Word(name), joined(pairs))
+            }
+        }
+    }
+}
+
+fn write_buttons(f: &mut Formatter<'_>, step: &str, buttons: &[String]) -> fmt::Result {
+    match buttons {
+        [only] => write!(f, "{step}: {}", Word(only)),
+        _ => write!(f, "{step}: [{}]", joined(buttons.iter().map(|button| Word(button)))),
+    }
+}
+
+fn joined(items: impl IntoIterator<Item = impl Display>) -> String {
+    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", ")
+}
+
+/// Text as a YAML scalar, in quotes only where it needs them.
+pub(crate) struct Word<'a>(pub(crate) &'a str);
+
+impl Display for Word<'_> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let is_plain = self.0.starts_with(char::is_alphanumeric)
+            && self.0.chars().all(|c| c.is_alphanumeric() || "-_./ ".contains(c));
+        if is_plain { f.write_str(self.0) } else { Quoted(self.0).fmt(f) }
+    }
+}
+
+/// Text as a double-quoted YAML scalar.
+pub(crate) struct Quoted<'a>(pub(crate) &'a str);
+
+impl Display for Quoted<'_> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        f.write_str("\"")?;
+        for c in self.0.chars() {
+            match c {
+                '"' | '\\' => write!(f, "\\{c}")?,
+                _ if c.is_control() => write!(f, "\\u{:04x}", u32::from(c))?,
+                _ => write!(f, "{c}")?,
+            }
+        }
+        f.write_str("\"")
+    }
+}

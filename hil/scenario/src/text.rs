@@ -1,0 +1,64 @@
+//! Words as people type them, and text that is safe to show.
+
+use std::borrow::Cow;
+
+/// Spells out control characters, so that a name or a firmware's message cannot drive the terminal, start a
+/// line of its own or break an XML file.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    let is_unsafe = |c: char| {
+        c.is_control()
+            || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
+    };
+    if !text.contains(is_unsafe) {
+        return text.into();
+    }
+    text.chars().map(|c| if is_unsafe(c) { c.escape_default().to_string() } else { c.to_string() }).collect()
+}
+
+/// Says that `word` is no known `kind` of thing, and names the nearest that is.
+pub fn unknown<'a>(kind: &str, word: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    let known: Vec<&str> = known.into_iter().collect();
+    let typed: String = keyword(word).chars().take(QUOTED_CHARS).collect();
+    let likeness = |candidate: &str| {
+        let candidate = keyword(candidate);
+        strsim::normalized_damerau_levenshtein(&typed, &candidate) + strsim::jaro_winkler(&typed, &candidate)
+    };
+    let start = format!("unknown {kind} {}", quote(word));
+    match known.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
+        None => format!("{start}; there are none"),
+        Some(nearest) if likeness(nearest) >= 1.1 => format!("{start}; did you mean `{nearest}`?"),
+        Some(nearest) => format!("{start}; the nearest is `{nearest}`, of: {}", known.join(", ")),
+    }
+}
+
+const QUOTED_CHARS: usize = 60;
+
+/// In backticks, and cut short if long.
+pub(crate) fn quote(text: &str) -> String {
+    match text.char_indices().nth(QUOTED_CHARS) {
+        Some((end, _)) => format!("`{}...`", &text[..end]),
+        None => format!("`{text}`"),
+    }
+}
+
+fn folded(word: &str) -> impl Iterator<Item = char> {
+    word.trim().chars().map(|c| if c == '_' { '-' } else { c.to_ascii_lowercase() })
+}
+
+/// `Wait_Until` is `wait-until`.
+pub(crate) fn keyword(word: &str) -> String {
+    folded(word).collect()
+}
+
+/// The known name that `word` means: itself, or else one that is the same [`keyword`].
+pub(crate) fn find<'a>(word: &str, mut known: impl Iterator<Item = &'a str> + Clone) -> Option<&'a str> {
+    known.clone().find(|&name| name == word).or_else(|| known.find(|name| folded(name).eq(folded(word))))
+}
+
+/// A name made fit for a file or a snapshot: letters, digits, `-` and `_`.
+pub fn slug(name: &str) -> String {
+    let words = name.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty());
+    let mut slug = words.collect::<Vec<_>>().join("-");
+    slug.truncate(slug.floor_char_boundary(80));
+    if slug.is_empty() { "scenario".into() } else { slug }
+}

@@ -1,0 +1,51 @@
+//! Following a run as it goes.
+
+use mino_panel::Picture;
+use mino_sim::{ButtonState, Values};
+
+use crate::Step;
+
+/// Is told what a run does, for printing, filming or stopping it. Times are game time.
+pub trait Watcher {
+    /// Asked before every call to the target.
+    fn wants_to_stop(&self) -> bool {
+        false
+    }
+
+    /// Whether to call [`picture`](Self::picture), which makes the run stop at every deadline.
+    fn wants_pictures(&self) -> bool {
+        false
+    }
+
+    /// Whether to call [`values`](Self::values), which costs a board a round trip each step.
+    fn wants_values(&self) -> bool {
+        false
+    }
+
+    /// A frame has settled.
+    fn picture(&mut self, _at_ms: u64, _picture: &Picture) {}
+
+    /// A step is done, and left these values.
+    fn values(&mut self, _at_ms: u64, _step: &Step, _values: &Values) {}
+
+    /// The firmware logged a line.
+    fn log(&mut self, _at_ms: u64, _line: &str) {}
+
+    /// The firmware is about to be given an input.
+    fn input(&mut self, _at_ms: u64, _input: &Input) {}
+}
+
+/// Watches nothing.
+impl Watcher for () {}
+
+/// Something done to the device from outside.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub enum Input {
+    /// The named button goes down or up.
+    Button(String, ButtonState),
+    /// The firmware restarts.
+    PowerCycle,
+    /// A part's own step, with its arguments.
+    Part(String, Values),
+}
