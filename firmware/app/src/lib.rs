@@ -1,1 +1,45 @@
-//! The handheld's screens, diff renderer and drivers, generic over embedded-hal.
+//! A Tetris handheld's firmware, generic over embedded-hal, with no allocation and no frame buffer.
+//!
+//! A board builds a [`Handheld`] from its [`Parts`] and polls it. Nothing here can tell a board from the
+//! emulator. Each poll runs one way: button edges go to the `app`, which says what to sound, to store and to
+//! show; the renderer in `screens` compares that scene with the one on the glass; and the [`Ili9225`] driver
+//! sends the difference.
+
+#![cfg_attr(not(test), no_std)]
+
+mod app;
+mod area;
+mod buttons;
+mod buzzer;
+mod eeprom;
+mod handheld;
+mod ili9225;
+mod monitor;
+mod preferences;
+mod render;
+mod scores;
+mod screens;
+mod storage;
+mod watchful;
+
+pub use app::Value;
+pub use buttons::BUTTON_NAMES;
+pub use buzzer::Pitch;
+pub use handheld::{Handheld, Parts};
+pub use ili9225::{DisplayError, Ili9225};
+
+/// The processor's clock. The SPI prescaler is a power of two, and from 48 MHz none gives [`SPI_HZ`].
+pub const CORE_HZ: u32 = 40_000_000;
+/// The display's clock: the most that the ILI9325, the nearest chip with a datasheet to hand, is rated for.
+pub const SPI_HZ: u32 = CORE_HZ / 4;
+/// The name of the display module's profile.
+pub const PANEL: &str = "ili9225";
+
+fn earliest(deadlines: &[Option<u64>]) -> Option<u64> {
+    deadlines.iter().flatten().copied().min()
+}
+
+/// One step either way round a ring of `count` places.
+fn cycle(place: usize, step: i8, count: usize) -> usize {
+    (place + count).wrapping_add_signed(step.into()) % count
+}

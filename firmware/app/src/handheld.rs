@@ -1,0 +1,158 @@
+//! The firmware on its parts.
+
+use core::fmt::Write;
+
+use embedded_hal::delay::DelayNs;
+use embedded_hal::digital::{InputPin, OutputPin};
+use embedded_hal::i2c::I2c;
+use embedded_hal::pwm::SetDutyCycle;
+use embedded_hal::spi::SpiDevice;
+use mino_core::Game;
+
+use crate::app::App;
+use crate::buttons::Buttons;
+use crate::buzzer::Buzzer;
+use crate::eeprom::Eeprom;
+use crate::monitor::Monitor;
+use crate::watchful::WatchfulDelay;
+use crate::{DisplayError, Ili9225, Pitch, Value};
+
+/// The hardware that a board, or the emulator, hands to [`Handheld::new`].
+pub struct Parts<Spi, Dc, Reset, Delay, Pin, Bus, Pwm, Log> {
+    /// The display's bus, in mode 0 at [`SPI_HZ`](crate::SPI_HZ).
+    pub spi: Spi,
+    /// The display's data/command pin.
+    pub dc: Dc,
+    /// The display's reset pin.
+    pub reset: Reset,
+    /// Used only to wait for a chip, never to pace the game.
+    pub delay: Delay,
+    /// Low while pressed, in the order of [`BUTTON_NAMES`](crate::BUTTON_NAMES).
+    pub buttons: [Pin; 8],
+    /// The bus with the 24LC32 on it, at address 50h.
+    pub i2c: Bus,
+    /// The buzzer's PWM channel.
+    pub buzzer: Pwm,
+    /// Takes whole lines, each of which may come in several writes.
+    pub log: Log,
+}
+
+/// The whole firmware. Call [`poll`](Self::poll) at each deadline that it gives and after any button edge, and
+/// sleep in between.
+pub struct Handheld<Spi, Dc, Reset, Delay, Pin, Bus, Pwm, Log> {
+    app: App,
+    monitor: Monitor<Spi, Dc, Reset>,
+    buttons: Buttons<Pin>,
+    delay: Delay,
+    i2c: Bus,
+    buzzer: Buzzer<Pwm>,
+    log: Log,
+    is_loaded: bool,
+    /// The storage's health and the screen, as last logged.
+    logged: [&'static str; 2],
+}
+
+impl<Spi, Dc, Reset, Delay, Pin, Bus, Pwm, Log> Handheld<Spi, Dc, Reset, Delay, Pin, Bus, Pwm, Log>
+where
+    Spi: SpiDevice,
+    Dc: OutputPin,
+    Reset: OutputPin,
+    Delay: DelayNs,
+    Pin: InputPin,
+    Bus: I2c,
+    Pwm: SetDutyCycle + Pitch,
+    Log: Write,
+{
+    /// Touches no hardware before the first poll. The first game's pieces come from `seed`, or else from the
+    /// time of the first press.
+    pub fn new(parts: Parts<Spi, Dc, Reset, Delay, Pin, Bus, Pwm, Log>, seed: Option<u64>) -> Self {
+        Self {
+            app: App::new(seed),
+            monitor: Monitor::new(Ili9225::new(parts.spi, parts.dc, parts.reset)),
+            buttons: Buttons::new(parts.buttons),
+            delay: parts.delay,
+            i2c: parts.i2c,
+            buzzer: Buzzer::new(parts.buzzer),
+            log: parts.log,
+            is_loaded: false,
+            logged: [""; 2],
+        }
+    }
+
+    /// Does all that is due at `now`, in milliseconds since boot, and says when to be called next. A time that
+    /// has already come means at once, and `None` means only when a button moves.
+    pub fn poll(&mut self, now: u64) -> Option<u64> {
+        self.buttons.poll(now);
+        if !self.is_loaded {
+            self.sync_storage();
+        }
+        self.app.advance(now);
+        while let Some(edge) = self.buttons.next_edge() {
+            self.app.handle(edge);
+        }
+        self.buzzer.play(self.app.pitch());
+        // Before drawing, so that the screen never says that something is saved when it is not.
+        self.sync_storage();
+        self.log_changes();
+        self.draw(now);
+        crate::earliest(&[self.app.deadline(), self.buttons.deadline(), self.monitor.deadline()])
+    }
+
+    /// Calls `publish` with each of the named values that docs/handheld.md lists.
+    pub fn values(&self, mut publish: impl FnMut(&'static str, Value<'_>)) {
+        self.app.values(&mut publish);
+    }
+
+    /// The game on the screen, if there is one, for a program that plays through the buttons.
+    pub fn game(&self) -> Option<&Game> {
+        self.app.game()
+    }
+
+    /// Makes the next poll start the display again and draw everything.
+    pub fn redraw(&mut self) {
+        self.monitor.restart();
+    }
+
+    /// Makes the next poll show the test card, until `b` is pressed. A game in play is suspended.
+    pub fn show_test_card(&mut self) {
+        self.app.show_test_card();
+    }
+
+    // This and `draw` are not inlined, so that their buffers are never on the stack together.
+    #[inline(never)]
+    fn sync_storage(&mut self) {
+        let delay = WatchfulDelay { delay: &mut self.delay, buttons: &mut self.buttons };
+        let eeprom = &mut Eeprom { i2c: &mut self.i2c, delay };
+        if core::mem::replace(&mut self.is_loaded, true) {
+            self.app.storage.flush(eeprom);
+        } else {
+            self.app.storage.load(eeprom);
+        }
+    }
+
+    #[inline(never)]
+    fn draw(&mut self, now: u64) {
+        let wait = &mut WatchfulDelay { delay: &mut self.delay, buttons: &mut self.buttons };
+        let fault = match self.monitor.show(self.app.scene().as_ref(), now, wait) {
+            Ok(()) => return,
+            Err(DisplayError::Bus(_)) => "the SPI bus failed",
+            Err(_) => "a pin could not be set",
+        };
+        self.log("display", fault);
+    }
+
+    fn log_changes(&mut self) {
+        let states = [self.app.storage.health().name(), self.app.screen_name()];
+        let logged = core::mem::replace(&mut self.logged, states);
+        for (i, topic) in ["storage", "screen"].into_iter().enumerate() {
+            if logged[i] != states[i] {
+                self.log(topic, states[i]);
+            }
+        }
+    }
+
+    fn log(&mut self, topic: &str, text: &str) {
+        // There is nowhere to report a log that fails.
+        let _ = [topic, ": ", text, "\n"].iter().try_for_each(|part| self.log.write_str(part));
+    }
+}

@@ -1,0 +1,69 @@
+//! Slow work that keeps reading the buttons, so that no tap is missed while it goes on.
+
+use embedded_hal::delay::DelayNs;
+use embedded_hal::digital::{InputPin, OutputPin};
+use embedded_hal::spi::SpiDevice;
+
+use crate::area::Area;
+use crate::buttons::Buttons;
+use crate::render::colour::Colour;
+use crate::render::{Drawn, Glass};
+use crate::{Ili9225, SPI_HZ};
+
+/// How often the buttons are read during a wait.
+const WAIT_SLICE_NS: u32 = 2_000_000;
+/// How often they are read while drawing, in wire time. Reading after every cell would slow the bus.
+const DRAW_SLICE_US: u32 = 400;
+const DRAW_SLICE_BYTES: usize = (SPI_HZ / 8 / 1000 * DRAW_SLICE_US / 1000) as usize;
+
+pub(crate) struct WatchfulDelay<'a, Delay, Pin> {
+    pub(crate) delay: &'a mut Delay,
+    pub(crate) buttons: &'a mut Buttons<Pin>,
+}
+
+impl<Delay: DelayNs, Pin: InputPin> DelayNs for WatchfulDelay<'_, Delay, Pin> {
+    fn delay_ns(&mut self, mut ns: u32) {
+        while ns > 0 {
+            let slice = ns.min(WAIT_SLICE_NS);
+            self.delay.delay_us(slice.div_ceil(1000));
+            self.buttons.sample(slice / 1000);
+            ns -= slice;
+        }
+    }
+}
+
+pub(crate) struct WatchfulGlass<'a, Spi, Dc, Reset, Pin> {
+    display: &'a mut Ili9225<Spi, Dc, Reset>,
+    buttons: &'a mut Buttons<Pin>,
+    bytes_since_sample: usize,
+}
+
+impl<'a, Spi, Dc, Reset, Pin> WatchfulGlass<'a, Spi, Dc, Reset, Pin> {
+    pub(crate) fn new(display: &'a mut Ili9225<Spi, Dc, Reset>, buttons: &'a mut Buttons<Pin>) -> Self {
+        Self { display, buttons, bytes_since_sample: 0 }
+    }
+}
+
+impl<Spi: SpiDevice, Dc: OutputPin, Reset: OutputPin, Pin: InputPin> Glass
+    for WatchfulGlass<'_, Spi, Dc, Reset, Pin>
+{
+    fn write(&mut self, area: &Area, pixels: &[Colour]) -> Drawn {
+        let bytes = pixels.as_flattened();
+        self.display.write_columns(area, bytes)?;
+        self.bytes_since_sample += bytes.len();
+        let mut elapsed_us = 0;
+        // A Cortex-M0 cannot divide, and this goes round twice at most.
+        while self.bytes_since_sample >= DRAW_SLICE_BYTES {
+            self.bytes_since_sample -= DRAW_SLICE_BYTES;
+            elapsed_us += DRAW_SLICE_US;
+        }
+        if elapsed_us > 0 {
+            self.buttons.sample(elapsed_us);
+        }
+        Ok(())
+    }
+
+    fn is_input_waiting(&self) -> bool {
+        self.buttons.has_edge()
+    }
+}
