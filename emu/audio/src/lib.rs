@@ -1,1 +1,11 @@
 //! Turns a buzzer's square wave into sound and WAV files.
+//!
+//! Both take a pitch in hertz, or `None` for silence, each time that it changes: a [`Speaker`] as it happens, and
+//! a [`WavRecorder`] with the time on any clock.
+
+mod speaker;
+mod square;
+mod wav;
+
+pub use speaker::Speaker;
+pub use wav::{WavError, WavRecorder};

@@ -1,0 +1,56 @@
+use std::path::Path;
+
+use mino_audio::{WavError, WavRecorder};
+
+use crate::pitch;
+
+fn samples(path: &Path) -> Vec<i16> {
+    let reader = hound::WavReader::open(path).unwrap();
+    assert_eq!((reader.spec().channels, reader.spec().sample_rate), (1, 44_100));
+    reader.into_samples().map(Result::unwrap).collect()
+}
+
+#[test]
+fn each_tone_is_recorded_at_its_pitch_and_time() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let mut recorder = WavRecorder::create(file.path()).unwrap();
+    let tones = [Some(440), Some(1319), None, Some(147), Some(0), Some(30_000)];
+    for (hz, index) in tones.into_iter().zip(1..) {
+        recorder.tone(200 * index, hz).unwrap();
+    }
+    recorder.finish(1400).unwrap();
+
+    let samples = samples(file.path());
+    assert_eq!(samples.len(), 61_740);
+    // The first samples of each part are the last one dying away.
+    let pitches: Vec<u32> = samples.chunks(8820).map(|part| pitch(&part[20..])).collect();
+    assert_eq!(pitches, [0, 440, 1319, 0, 147, 0, 0]);
+    assert!(samples[..8820].iter().all(|&sample| sample == 0));
+}
+
+#[test]
+fn an_earlier_time_counts_as_the_last() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let mut recorder = WavRecorder::create(file.path()).unwrap();
+    recorder.tone(100, Some(440)).unwrap();
+    recorder.tone(50, Some(880)).unwrap();
+    recorder.finish(300).unwrap();
+    assert_eq!(pitch(&samples(file.path())), 880);
+}
+
+#[test]
+fn too_long_a_recording_is_refused_at_once_and_its_start_is_kept() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let mut recorder = WavRecorder::create(file.path()).unwrap();
+    recorder.tone(100, Some(440)).unwrap();
+    assert!(matches!(recorder.finish(46_800_001), Err(WavError::TooLong { at_ms: 46_800_001 })));
+    assert_eq!(samples(file.path()).len(), 4410);
+}
+
+#[test]
+fn a_file_that_cannot_be_made_is_named() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("missing/out.wav");
+    let error = WavRecorder::create(&path).err().unwrap();
+    assert_eq!(error.to_string(), format!("cannot write {}", path.display()));
+}
