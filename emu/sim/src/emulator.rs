@@ -74,14 +74,25 @@ impl Emulator {
     ///
     /// If the firmware crashes on the way.
     pub fn boot(device: &Device, options: Options) -> Result<Self, Crash> {
+        let this = Self::power_on(device, options);
+        this.firmware()?;
+        Ok(this)
+    }
+
+    /// As [`boot`](Self::boot), but keeps a [`crash`](Self::crash) along with the events that led to it.
+    pub fn power_on(device: &Device, options: Options) -> Self {
         let board = Board::new(&device.hardware, options.seed);
         if options.record_trace {
             board.record_trace();
         }
-        let firmware = FirmwareThread::boot(device, &board, options.hang_timeout);
-        let this = Self { device: device.clone(), board, hang_timeout: options.hang_timeout, firmware };
-        this.firmware()?;
-        Ok(this)
+        let firmware =
+            FirmwareThread::boot(device, &board, options.hang_timeout).inspect_err(|_| board.cut_power());
+        Self { device: device.clone(), board, hang_timeout: options.hang_timeout, firmware }
+    }
+
+    /// What stopped the firmware, if anything has.
+    pub fn crash(&self) -> Option<&Crash> {
+        self.firmware.as_ref().err()
     }
 
     /// What is being emulated.

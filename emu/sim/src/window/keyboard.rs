@@ -58,7 +58,8 @@ struct Binding {
 }
 
 pub(super) struct Keyboard {
-    events: (Sender<(Key, bool)>, Receiver<(Key, bool)>),
+    sender: Sender<(Key, bool)>,
+    events: Receiver<(Key, bool)>,
     bindings: Vec<Binding>,
     held: Vec<Key>,
     /// One queue for all buttons, so that they move in the order typed.
@@ -77,17 +78,18 @@ impl Keyboard {
             }),
         };
         let bindings = buttons.iter().map(bind).collect::<Result<_, _>>()?;
-        Ok(Self { events: mpsc::channel(), bindings, held: Vec::new(), waiting: VecDeque::new() })
+        let (sender, events) = mpsc::channel();
+        Ok(Self { sender, events, bindings, held: Vec::new(), waiting: VecDeque::new() })
     }
 
     pub(super) fn listener(&self) -> Box<dyn InputCallback> {
-        Box::new(Listener(self.events.0.clone()))
+        Box::new(Listener(self.sender.clone()))
     }
 
     /// Queues the button changes, and returns every key that went down. Auto-repeat is not one.
     pub(super) fn read(&mut self) -> Vec<Key> {
         let mut pressed = Vec::new();
-        while let Ok((key, is_down)) = self.events.1.try_recv() {
+        while let Ok((key, is_down)) = self.events.try_recv() {
             if !is_down {
                 self.held.retain(|&other| other != key);
             } else if !self.held.contains(&key) {

@@ -194,6 +194,11 @@ impl Window {
         }
     }
 
+    /// Whether game time stands still, or moves only by frame steps.
+    pub fn is_frozen(&self) -> bool {
+        self.pace.is_frozen()
+    }
+
     /// Puts a line of news under the legend.
     pub fn say(&mut self, message: &str) {
         self.view.say(message);

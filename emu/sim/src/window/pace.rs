@@ -50,7 +50,7 @@ impl Pace {
     }
 
     pub(super) fn toggle_freeze(&mut self) {
-        self.mode = if self.mode == Mode::Running { Mode::Frozen } else { Mode::Running };
+        self.mode = if self.is_frozen() { Mode::Running } else { Mode::Frozen };
     }
 
     pub(super) fn step_frame(&mut self, game_ms: u64) {
@@ -58,7 +58,7 @@ impl Pace {
     }
 
     pub(super) fn frame_settled(&mut self) {
-        if self.mode != Mode::Running {
+        if self.is_frozen() {
             self.mode = Mode::Frozen;
         }
     }
@@ -67,8 +67,12 @@ impl Pace {
         self.slowdown = (self.slowdown + 1) % SLOWDOWNS.len();
     }
 
+    pub(super) fn is_frozen(&self) -> bool {
+        self.mode != Mode::Running
+    }
+
     pub(super) fn describe(&self) -> &'static str {
-        if self.mode == Mode::Running { SLOWDOWNS[self.slowdown].1 } else { "frozen" }
+        if self.is_frozen() { "frozen" } else { SLOWDOWNS[self.slowdown].1 }
     }
 }
 
