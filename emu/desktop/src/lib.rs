@@ -1,0 +1,93 @@
+//! Plays any simulated device in a window, with sound, recording and replay.
+//!
+//! This is `mino-emu window`, and the `window` command of a program built on `mino-runner`.
+
+mod play;
+mod player;
+mod recording;
+mod sound;
+mod storage;
+
+use std::path::PathBuf;
+
+use mino_audio::WavError;
+use mino_scenario::Fault;
+use mino_sim::window::{LARGEST_SCALE, WindowError};
+use mino_sim::{Crash, EepromFileError};
+
+pub use play::run;
+pub use storage::Storage;
+
+/// The window's options, as a command line gives them.
+#[derive(clap::Args, Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Args {
+    /// Window pixels for each pixel of the display [default: what fits a laptop's screen]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=i64::from(LARGEST_SCALE)))]
+    pub scale: Option<u32>,
+
+    /// Seed for the firmware's randomness [default: a new one each run]
+    #[arg(long, value_name = "N")]
+    pub seed: Option<u64>,
+
+    /// Save the play as a scenario, starting from blank storage; F3 adds a snapshot
+    #[arg(long, value_name = "FILE", conflicts_with = "bounce")]
+    pub record: Option<PathBuf>,
+
+    /// Show a scenario, then hand over the buttons
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["seed", "record"])]
+    pub replay: Option<PathBuf>,
+
+    /// Hand over after this step: its number, counted from 1, or a snapshot's name
+    #[arg(long, value_name = "STEP", requires = "replay")]
+    pub until: Option<String>,
+
+    /// Record the buzzer as a WAV file
+    #[arg(long, value_name = "FILE")]
+    pub wav: Option<PathBuf>,
+
+    /// Play no sound
+    #[arg(long)]
+    pub mute: bool,
+
+    /// Let the buttons bounce for up to this many milliseconds
+    #[arg(long, value_name = "MS", value_parser = clap::value_parser!(u64).range(1..=1_000))]
+    pub bounce: Option<u64>,
+
+    /// Never report the firmware as hung, for use under a debugger
+    #[arg(long)]
+    pub no_hang_timer: bool,
+}
+
+/// Why play did not start, or ended early.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The window could not be opened.
+    #[error(transparent)]
+    Window(#[from] WindowError),
+    /// The firmware crashed.
+    #[error(transparent)]
+    Crash(#[from] Crash),
+    /// A scenario could not be read, played or written.
+    #[error(transparent)]
+    Scenario(#[from] Fault),
+    /// The EEPROM's file could not be used.
+    #[error(transparent)]
+    Storage(#[from] EepromFileError),
+    /// The WAV file could not be written.
+    #[error(transparent)]
+    Wav(#[from] WavError),
+}
+
+impl Error {
+    /// Whether all was well but for the want of a display.
+    pub fn is_no_display(&self) -> bool {
+        matches!(self, Self::Window(WindowError::NoDisplay(_)))
+    }
+
+    /// 1 if the firmware crashed, and 2 for anything that the user gave.
+    pub fn exit_code(&self) -> u8 {
+        if matches!(self, Self::Crash(_) | Self::Scenario(Fault::Crash(_))) { 1 } else { 2 }
+    }
+}
