@@ -55,6 +55,17 @@ pub fn firmware(board: &Board) -> Handheld {
     Handheld::new(parts, Some(board.seed()))
 }
 
+/// Adds the firmware's named values to `values`.
+pub fn publish(handheld: &Handheld, values: &mut Values) {
+    handheld.values(|name, value| {
+        let value = match value {
+            Value::Number(number) => number.into(),
+            Value::Text(text) => text.into(),
+        };
+        values.insert(name.to_owned(), value);
+    });
+}
+
 struct Polled(Handheld);
 
 impl Firmware for Polled {
@@ -63,13 +74,7 @@ impl Firmware for Polled {
     }
 
     fn values(&self, values: &mut Values) {
-        self.0.values(|name, value| {
-            let value = match value {
-                Value::Number(number) => number.into(),
-                Value::Text(text) => text.into(),
-            };
-            values.insert(name.to_owned(), value);
-        });
+        publish(&self.0, values);
     }
 }
 

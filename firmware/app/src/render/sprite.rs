@@ -79,7 +79,7 @@ const fn ghosts() -> [Square<CELL>; 7] {
     let mut squares = [[[WELL; CELL]; CELL]; 7];
     let mut kind = 0;
     while kind < squares.len() {
-        squares[kind] = [[blend(WELL_HUE, HUES[kind], 30); CELL]; CELL];
+        squares[kind] = [[blend(WELL_HUE, HUES[kind], 36); CELL]; CELL];
         kind += 1;
     }
     squares

@@ -63,7 +63,7 @@ fn paint_result(tile: &mut Tile, heading: [&str; 2], ink: Colour, label: &str, r
     line(tile, heading[1].as_bytes(), 29, Type::Heading, ink);
     line(tile, label.as_bytes(), 55, Type::Small, colour::QUIET);
     line(tile, &result.text(), 65, Type::Bold, colour::TEXT);
-    paint_hint(tile, CENTRE, BOX.top + 85, "START", "GO ON");
+    paint_hint(tile, CENTRE, BOX.top + 85, "START", "CONTINUE");
 }
 
 fn paint_name_entry(tile: &mut Tile, rank: u8, name: Name, cursor: u8) {

@@ -1,0 +1,45 @@
+# Each control, and what it costs on the wire.
+name: play
+seed: 7
+steps:
+  - expect: { screen: title, storage: blank }
+  - snapshot: title
+  - wait: 5s
+  - budget: { spi-bytes: 0 }
+  - press: start
+  - expect: { screen: playing, mode: marathon, score: 0, lines: 0, level: 1, pieces: 0 }
+  - budget: { spi-bytes: 77583 } # the whole screen; 87,500 bytes would take 70 ms
+  - wait: 3s
+  - snapshot: first-piece
+  - budget: { spi-bytes: 2894 }
+  - press: right
+  - budget: { spi-bytes: 1364 } # 5,000 bytes would take 4 ms
+  - press: a
+  - budget: { spi-bytes: 1041 }
+  - press: b
+  - budget: { spi-bytes: 1041 }
+  - hold: left
+  - wait: 400ms
+  - release: left
+  - snapshot: at-the-wall
+  - budget: { spi-bytes: 5456 }
+  - press: up
+  - expect: { pieces: 1 }
+  - budget: { spi-bytes: 4851 }
+  - press: select
+  - hold: down
+  - wait: 400ms
+  - release: down
+  - snapshot: holding
+  - budget: { spi-bytes: 14415 }
+  - press: start
+  - expect: { screen: paused }
+  - snapshot: paused
+  - budget: { spi-bytes: 19268 }
+  - press: [left, up, a]
+  - wait: 10min
+  - expect: { screen: paused, pieces: 1 }
+  - budget: { spi-bytes: 0 }
+  - press: start
+  - expect: { screen: playing }
+  - budget: { spi-bytes: 19268 }

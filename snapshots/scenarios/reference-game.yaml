@@ -1,0 +1,537 @@
+# Written by `cargo run -p mino-snapshots --example record`.
+name: reference game
+seed: 2
+steps:
+  - press: [start]
+  - press: [left, left, left, up]
+  - press: [right, right, right, right, up]
+  - press: [right, right, up]
+  - press: [up]
+  - press: [a, a, right, up]
+  - press: [right, right, right, right, up]
+  - press: [left, left, left, up]
+  - wait: 160ms
+  - press: [b, left, up]
+  - wait: 160ms
+  - press: [b, right, right, right, right, right, up]
+  - press: [a, right, right, right, right, up]
+  - press: [up]
+  - press: [a, right, right, up]
+  - press: [a, a, left, left, left, up]
+  - wait: 160ms
+  - press: [b, left, left, left, left, up]
+  - press: [a, right, right, right, right, up]
+  - press: [b, right, right, right, up]
+  - press: [left, left, left, up]
+  - wait: 160ms
+  - press: [b, left, up]
+  - press: [a, left, left, left, up]
+  - press: [up]
+  - wait: 160ms
+  - press: [a, a, left, left, left, up]
+  - press: [b, right, up]
+  - wait: 160ms
+  - press: [b, up]
+  - wait: 160ms
+  - press: [a, right, right, up]
+  - wait: 160ms
+  - press: [left, left, left, up]
+  - press: [a, up]
+  - press: [a, right, right, right, right, up]
+  - press: [left, left, left, left, up]
+  - press: [b, right, right, right, up]
+  - wait: 160ms
+  - press: [a, right, right, right, right, up]
+  - press: [left, left, up]
+  - press: [a, right, up]
+  - wait: 160ms
+  - press: [a, left, left, left, left, up]
+  - press: [a, a, left, up]
+  - press: [a, right, right, right, up]
+  - wait: 160ms
+  - press: [a, right, up]
+  - wait: 160ms
+  - press: [a, right, right, right, up]
+  - wait: 160ms
+  - press: [a, right, right, right, right, up]
+  - press: [b, left, left, left, up]
+  - press: [a, right, up]
+  - press: [left, up]
+  - wait: 160ms
+  - press: [up]
+  - press: [a, left, up]
+  - wait: 160ms
+  - press: [left, left, left, left, up]
+  - press: [a, right, right, right, up]
+  - press: [b, left, left, up]
+  - wait: 160ms
+  - press: [b, right, right, right, right, right, up]
+  - press: [left, left, left, up]
+  - press: [a, a, right, right, up]
+  - wait: 160ms
+  - press: [right, right, up]
+  - press: [a, left, left, left, left, up]
+  - press: [left, up]
+  - wait: 160ms
+  - press: [up]
+  - press: [right, right, right, up]
+  - wait: 160ms
+  - press: [left, left, up]
+  - press: [a, right, right, right, right, up]
+  - press: [right, right, up]
+  - wait: 160ms
+  - press: [a, a, right, right, right, up]
+  - press: [left, up]
+  - press: [b, left, left, left, left, up]
+  - press: [b, right, up]
+  - wait: 160ms
+  - press: [a, a, left, left, up]
+  - wait: 160ms
+  - press: [right, right, right, right, up]
+  - press: [a, a, left, up]
+  - press: [right, right, right, right, up]
+  - press: [a, right, right, up]
+  - wait: 160ms
+  - press: [a, a, left, left, up]
+  - press: [a, a, right, up]
+  - wait: 160ms
+  - press: [right, right, right, up]
+  - press: [left, up]
+  - press: [b, right, right, right, right, right, up]
+  - press: [right, right, up]
+  - press: [left, left, left, left, up]
+  - wait: 160ms
+  - press: [a, up]
+  - press: [left, left, left, up]
+  - wait: 160ms
+  - press: [right, right, right, up]
+  - press: [right, right, right, right, up]
+  - press: [left, up]
+  - wait: 160ms
+  - press: [left, left, left, left, up]
+  - press: [left, up]
+  - wait: 160ms
+  - press: [a, a, left, up]
+  - wait: 160ms
+  - press: [right, right, up]
+  - press: [up]
+  - press: [a, right, right, right, right, up]
+  - press: [left, left, left, up]
+  - wait: 160ms
+  - press: [a, a, left, left, left, up]
+  - press: [left, left, left, up]
+  - press: [right, up]
+  - press: [left, left, left, left, up]
+  - press: [a, right, right, right, up]
+  - wait: 160ms
+  - press: [b, right, right, right, right, right, up]
+  - press: [right, right, up]
+  - wait: 160ms
+  - press: [a, right, right, right, up]
+  - press: [left, up]
+  - press: [left, left, left, left, up]
+  - press: [a, left, left, left, left, up]
+  - press: [b, left, up]
+  - press: [a, right, right, right, right, up]
+  - press: [b, up]
+  - press: [a, right, up]
+  - wait: 160ms
+  - press: [a, right, up]
+  - press: [b, right, right, right, right, up]
+  - wait: 160ms
+  - press: [a, right, right, up]
+  - wait: 160ms
+  - press: [right, right, right, right, up]
+  - press: [a, right, up]
+  - press: [left, up]
+  - press: [b, left, left, up]
+  - wait: 160ms
+  - press: [a, right, right, up]
+  - press: [a, a, left, left, left, up]
+  - press: [a, a, up]
+  - wait: 160ms
+  - press: [a, a, up]
+  - wait: 160ms
+  - press: [b, left, left, left, left, up]
+  - press: [left, left, left, up]
+  - press: [a, right, up]
+  - press: [right, right, right, right, up]
+  - wait: 160ms
+  - press: [a, right, right, right, right, up]
+  - press: [right, right, right, up]
+  - press: [a, right, right, right, right, up]
+  - press: [b, left, left, left, up]
+  - press: [a, a, left, up]
+  - wait: 160ms
+  - press: [a, right, right, up]
+  - press: [b, up]
+  - wait: 160ms
+  - press: [left, left, left, left, up]
+  - press: [right, right, right, right, up]
+  - press: [b, left, left, up]
+  - press: [a, right, up]
+  - wait: 160ms
+  - press: [b, up]
+  - wait: 160ms
+  - expect: { screen: playing, score: 23402, lines: 50, level: 6, pieces: 127 }
+  - press: [right, up]
+  - press: [a, left, left, left, left, up]
+  - press: [right, right, up]
+  - press: [a, left, up]
+  - wait: 160ms
+  - press: [b, left, left, up]
+  - press: [b, left, left, left, left, up]
+  - press: [left, left, up]
+  - press: [a, up]
+  - press: [a, a, left, left, up]
+  - press: [right, right, right, up]
+  - wait: 160ms
+  - press: [b, right, right, right, right, right, up]
+  - wait: 160ms
+  - press: [b, right, right, right, right, up]
+  - wait: 160ms
+  - press: [right, up]
+  - wait: 160ms
+  - press: [left, left, up]
+  - press: [right, right, right, up]
+  - wait: 160ms
+  - press: [b, right, right, right, right, right, up]
+  - press: [right, up]
+  - wait: 160ms
+  - press: [a, a, right, right, up]
+  - press: [a, right, right, right, right, up]
+  - press: [left, up]
+  - press: [b, left, left, left, up]
+  - wait: 160ms
+  - press: [right, right, up]
+  - press: [right, right, right, up]
+  - press: [a, left, left, up]
+  - wait: 160ms
+  - press: [right, right, right, right, up]
+  - press: [left, up]
+  - press: [up]
+  - press: [b, left, left, left, up]
+  - wait: 160ms
+  - press: [a, a, right, right, right, right, up]
+  - press: [b, left, left, left, left, up]
+  - press: [b, left, left, up]
+  - wait: 160ms
+  - press: [left, up]
+  - press: [right, up]
+  - wait: 160ms
+  - press: [a, a, right, up]
+  - wait: 160ms
+  - press: [left, left, up]
+  - press: [up]
+  - press: [right, right, right, right, up]
+  - wait: 160ms
+  - press: [right, right, right, up]
+  - press: [left, left, left, left, up]
+  - wait: 160ms
+  - press: [b, right, right, right, right, right, up]
+  - press: [right, up]
+  - press: [a, left, left, left, left, up]
+  - press: [left, up]
+  - wait: 160ms
+  - press: [right, right, right, up]
+  - press: [a, a, left, left, up]
+  - wait: 160ms
+  - press: [a, a, right, right, right, up]
+  - press: [a, right, right, right, right, up]
+  - press: [up]
+  - wait: 160ms
+  - press: [left, left, up]
+  - wait: 160ms
+  - press: [a, left, left, left, left, up]
+  - press: [left, left, up]
+  - press: [left, left, left, up]
+  - press: [right, right, right, up]
+  - press: [right, up]
+  - wait: 160ms
+  - press: [right, up]
+  - wait: 160ms
+  - press: [right, right, right, right, up]
+  - press: [a, a, left, left, left, up]
+  - press: [right, right, up]
+  - press: [right, right, right, up]
+  - press: [a, right, right, right, right, up]
+  - press: [a, left, up]
+  - wait: 160ms
+  - press: [left, left, left, left, up]
+  - press: [a, up]
+  - wait: 160ms
+  - press: [a, right, right, right, up]
+  - press: [a, a, right, right, right, right, up]
+  - press: [left, left, up]
+  - press: [left, left, left, up]
+  - press: [a, a, right, up]
+  - wait: 160ms
+  - press: [up]
+  - wait: 160ms
+  - press: [up]
+  - press: [right, right, right, right, up]
+  - press: [left, left, left, up]
+  - wait: 160ms
+  - press: [left, up]
+  - press: [right, right, up]
+  - wait: 160ms
+  - press: [left, left, left, up]
+  - press: [b, left, left, left, up]
+  - press: [right, up]
+  - wait: 160ms
+  - press: [right, right, right, right, up]
+  - press: [left, up]
+  - press: [b, left, left, left, up]
+  - press: [up]
+  - press: [a, right, right, right, right, up]
+  - press: [a, up]
+  - press: [a, right, right, up]
+  - wait: 160ms
+  - press: [left, left, up]
+  - press: [a, right, right, right, up]
+  - wait: 160ms
+  - press: [right, right, right, up]
+  - wait: 160ms
+  - press: [left, up]
+  - press: [b, left, left, left, up]
+  - press: [b, left, left, left, left, up]
+  - press: [left, up]
+  - press: [a, a, right, right, up]
+  - wait: 160ms
+  - press: [a, right, right, right, up]
+  - wait: 160ms
+  - press: [right, up]
+  - press: [left, left, up]
+  - press: [a, right, right, right, right, up]
+  - wait: 160ms
+  - press: [left, left, left, up]
+  - press: [right, up]
+  - press: [a, a, right, up]
+  - press: [a, right, right, right, up]
+  - wait: 160ms
+  - press: [a, a, right, right, right, right, up]
+  - press: [b, up]
+  - wait: 160ms
+  - press: [left, left, left, up]
+  - press: [a, right, right, right, right, up]
+  - press: [left, left, up]
+  - press: [right, right, up]
+  - wait: 160ms
+  - press: [a, right, up]
+  - press: [left, left, left, left, up]
+  - press: [a, right, right, right, up]
+  - wait: 160ms
+  - press: [a, a, left, left, left, up]
+  - press: [b, right, right, right, up]
+  - press: [a, left, up]
+  - wait: 160ms
+  - press: [a, up]
+  - wait: 160ms
+  - press: [left, left, left, left, up]
+  - press: [b, right, right, right, right, right, up]
+  - press: [a, right, up]
+  - wait: 160ms
+  - press: [b, left, left, left, left, up]
+  - press: [left, up]
+  - press: [a, a, left, left, up]
+  - press: [a, up]
+  - press: [left, left, up]
+  - press: [a, right, right, right, up]
+  - wait: 160ms
+  - press: [right, right, right, right, up]
+  - press: [a, right, right, up]
+  - press: [left, up]
+  - press: [right, up]
+  - wait: 160ms
+  - expect: { screen: playing, score: 77996, lines: 100, level: 11, pieces: 253 }
+  - press: [left, left, up]
+  - press: [b, right, right, right, right, right, up]
+  - press: [b, right, right, up]
+  - wait: 160ms
+  - press: [up]
+  - press: [b, left, left, left, left, up]
+  - press: [a, up]
+  - press: [a, right, right, right, right, up]
+  - press: [left, left, left, up]
+  - press: [right, right, right, up]
+  - wait: 160ms
+  - press: [a, right, right, right, up]
+  - wait: 160ms
+  - press: [left, left, up]
+  - press: [b, right, right, up]
+  - wait: 160ms
+  - press: [b, left, left, up]
+  - press: [a, left, left, left, left, up]
+  - press: [b, right, right, right, right, up]
+  - wait: 160ms
+  - press: [a, right, right, right, right, up]
+  - press: [b, left, left, up]
+  - press: [left, up]
+  - press: [b, up]
+  - press: [b, left, up]
+  - press: [left, left, left, left, up]
+  - press: [a, right, right, right, up]
+  - press: [left, left, left, up]
+  - press: [a, a, left, left, left, up]
+  - press: [a, right, up]
+  - wait: 160ms
+  - press: [right, right, up]
+  - wait: 160ms
+  - press: [a, a, right, right, up]
+  - wait: 160ms
+  - press: [up]
+  - press: [a, right, right, right, right, up]
+  - press: [b, up]
+  - press: [right, right, up]
+  - wait: 160ms
+  - press: [right, right, up]
+  - wait: 160ms
+  - press: [left, left, left, up]
+  - press: [a, a, right, up]
+  - wait: 160ms
+  - press: [left, left, left, left, up]
+  - press: [right, right, right, right, up]
+  - wait: 160ms
+  - press: [a, right, right, right, right, up]
+  - press: [left, up]
+  - press: [right, right, up]
+  - wait: 160ms
+  - press: [right, up]
+  - press: [a, right, right, right, up]
+  - wait: 160ms
+  - press: [left, left, left, up]
+  - press: [right, up]
+  - wait: 160ms
+  - press: [up]
+  - press: [left, left, left, up]
+  - press: [left, left, up]
+  - press: [a, right, right, right, right, up]
+  - wait: 160ms
+  - press: [left, left, left, up]
+  - press: [right, right, up]
+  - wait: 160ms
+  - press: [a, a, left, up]
+  - press: [b, left, left, left, left, up]
+  - press: [a, right, right, right, right, up]
+  - press: [left, left, left, up]
+  - press: [a, left, up]
+  - press: [left, left, up]
+  - press: [a, a, right, right, up]
+  - wait: 160ms
+  - press: [right, right, up]
+  - press: [a, right, right, right, right, up]
+  - wait: 160ms
+  - press: [b, right, right, a, left, up]
+  - wait: 160ms
+  - press: [a, right, right, right, right, up]
+  - press: [left, left, left, left, up]
+  - press: [a, up]
+  - press: [right, right, right, up]
+  - wait: 160ms
+  - press: [left, left, left, left, up]
+  - press: [a, right, up]
+  - wait: 160ms
+  - press: [left, up]
+  - press: [up]
+  - press: [left, left, up]
+  - press: [a, right, right, right, up]
+  - wait: 160ms
+  - press: [a, a, left, left, left, up]
+  - press: [a, up]
+  - press: [a, right, right, right, right, up]
+  - wait: 160ms
+  - press: [b, up]
+  - press: [right, right, up]
+  - press: [right, right, up]
+  - press: [a, right, right, right, right, up]
+  - wait: 160ms
+  - press: [a, a, right, right, right, right, up]
+  - press: [a, left, left, left, left, up]
+  - press: [left, left, up]
+  - wait: 160ms
+  - press: [b, left, up]
+  - wait: 160ms
+  - press: [right, right, right, right, up]
+  - press: [left, left, up]
+  - press: [b, left, left, up]
+  - press: [up]
+  - press: [up]
+  - press: [b, left, up]
+  - press: [a, right, right, up]
+  - wait: 160ms
+  - press: [right, up]
+  - press: [a, right, right, up]
+  - press: [b, right, right, right, right, right, up]
+  - press: [a, right, up]
+  - press: [a, left, up]
+  - press: [a, a, right, right, right, right, up]
+  - press: [b, left, left, left, up]
+  - wait: 160ms
+  - press: [right, right, right, right, up]
+  - press: [b, right, right, right, up]
+  - press: [b, up]
+  - press: [left, left, left, up]
+  - wait: 160ms
+  - press: [a, left, left, up]
+  - press: [b, right, right, up]
+  - press: [b, right, up]
+  - press: [a, right, right, right, right, up]
+  - press: [left, left, left, left, up]
+  - wait: 160ms
+  - press: [right, right, right, up]
+  - press: [a, a, right, right, right, up]
+  - press: [b, left, up]
+  - press: [up]
+  - press: [a, left, left, left, left, up]
+  - wait: 160ms
+  - press: [right, right, up]
+  - press: [up]
+  - press: [a, right, right, right, right, up]
+  - press: [a, left, left, left, up]
+  - wait: 160ms
+  - press: [b, left, up]
+  - press: [a, right, right, up]
+  - press: [a, a, right, right, right, right, up]
+  - press: [a, up]
+  - press: [a, left, left, left, up]
+  - press: [right, up]
+  - press: [a, left, left, left, up]
+  - press: [right, right, right, up]
+  - press: [b, right, right, right, right, up]
+  - press: [right, right, up]
+  - press: [a, left, left, up]
+  - wait: 160ms
+  - press: [b, left, left, left, left, up]
+  - wait: 160ms
+  - press: [up]
+  - press: [a, left, left, up]
+  - wait: 160ms
+  - press: [a, a, left, up]
+  - press: [right, right, right, right, up]
+  - press: [left, up]
+  - press: [a, a, a, left, left, left, up]
+  - press: [a, a, right, right, up]
+  - wait: 160ms
+  - press: [right, right, up]
+  - press: [right, up]
+  - press: [b, left, left, up]
+  - press: [a, a, right, right, right, right, up]
+  - wait: 160ms
+  - press: [a, left, up]
+  - press: [a, right, right, up]
+  - press: [a, up]
+  - press: [a, left, left, left, up]
+  - press: [b, left, left, up]
+  - press: [b, up]
+  - press: [right, right, right, right, up]
+  - wait: 160ms
+  - press: [a, right, right, up]
+  - press: [a, a, right, a, right, right, right, right, up]
+  - wait: 160ms
+  - press: [a, left, left, left, left, up]
+  - press: [a, up]
+  - press: [b, right, right, right, right, up]
+  - wait: 160ms
+  - expect: { screen: playing, score: 160798, lines: 150, level: 16, pieces: 400 }
+  - budget: { spi-bytes: 6013431 }
+  - snapshot: reference-game

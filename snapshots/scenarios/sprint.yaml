@@ -1,0 +1,148 @@
+# Written by `cargo run -p mino-snapshots --example record`.
+name: sprint
+seed: 2
+steps:
+  - press: [a, down, a]
+  - press: [left, left, left, up]
+  - press: [right, right, right, right, up]
+  - press: [right, right, up]
+  - press: [up]
+  - press: [a, a, right, up]
+  - press: [right, right, right, right, up]
+  - press: [left, left, left, up]
+  - wait: 160ms
+  - press: [b, left, up]
+  - wait: 160ms
+  - press: [b, right, right, right, right, right, up]
+  - press: [a, right, right, right, right, up]
+  - press: [up]
+  - press: [a, right, right, up]
+  - press: [a, a, left, left, left, up]
+  - wait: 160ms
+  - press: [b, left, left, left, left, up]
+  - press: [a, right, right, right, right, up]
+  - press: [b, right, right, right, up]
+  - press: [left, left, left, up]
+  - wait: 160ms
+  - press: [b, left, up]
+  - press: [a, left, left, left, up]
+  - press: [up]
+  - wait: 160ms
+  - press: [a, a, left, left, left, up]
+  - press: [b, right, up]
+  - wait: 160ms
+  - press: [b, up]
+  - wait: 160ms
+  - press: [a, right, right, up]
+  - wait: 160ms
+  - press: [left, left, left, up]
+  - press: [a, up]
+  - press: [a, right, right, right, right, up]
+  - press: [left, left, left, left, up]
+  - press: [b, right, right, right, up]
+  - wait: 160ms
+  - press: [a, right, right, right, right, up]
+  - press: [left, left, up]
+  - press: [a, right, up]
+  - wait: 160ms
+  - press: [a, left, left, left, left, up]
+  - press: [a, a, left, up]
+  - press: [a, right, right, right, up]
+  - wait: 160ms
+  - press: [a, right, up]
+  - wait: 160ms
+  - press: [a, right, right, right, up]
+  - wait: 160ms
+  - press: [a, right, right, right, right, up]
+  - press: [b, left, left, left, up]
+  - press: [a, right, up]
+  - press: [left, up]
+  - wait: 160ms
+  - press: [up]
+  - press: [a, left, up]
+  - wait: 160ms
+  - press: [left, left, left, left, up]
+  - press: [a, right, right, right, up]
+  - press: [b, left, left, up]
+  - wait: 160ms
+  - press: [b, right, right, right, right, right, up]
+  - press: [left, left, left, up]
+  - press: [a, a, right, right, up]
+  - wait: 160ms
+  - press: [right, right, up]
+  - press: [a, left, left, left, left, up]
+  - press: [left, up]
+  - wait: 160ms
+  - expect: { screen: playing, mode: sprint, lines: 20 }
+  - snapshot: sprint
+  - press: [up]
+  - press: [right, right, right, up]
+  - wait: 160ms
+  - press: [left, left, up]
+  - press: [a, right, right, right, right, up]
+  - press: [right, right, up]
+  - wait: 160ms
+  - press: [a, a, right, right, right, up]
+  - press: [left, up]
+  - press: [b, left, left, left, left, up]
+  - press: [b, right, up]
+  - wait: 160ms
+  - press: [a, a, left, left, up]
+  - wait: 160ms
+  - press: [right, right, right, right, up]
+  - press: [a, a, left, up]
+  - press: [right, right, right, right, up]
+  - press: [a, right, right, up]
+  - wait: 160ms
+  - press: [a, a, left, left, up]
+  - press: [a, a, right, up]
+  - wait: 160ms
+  - press: [right, right, right, up]
+  - press: [left, up]
+  - press: [b, right, right, right, right, right, up]
+  - press: [right, right, up]
+  - press: [left, left, left, left, up]
+  - wait: 160ms
+  - press: [a, up]
+  - press: [left, left, left, up]
+  - wait: 160ms
+  - press: [right, right, right, up]
+  - press: [right, right, right, right, up]
+  - press: [left, up]
+  - wait: 160ms
+  - press: [left, left, left, left, up]
+  - press: [left, up]
+  - wait: 160ms
+  - press: [a, a, left, up]
+  - wait: 160ms
+  - press: [right, right, up]
+  - press: [up]
+  - press: [a, right, right, right, right, up]
+  - press: [left, left, left, up]
+  - wait: 160ms
+  - press: [a, a, left, left, left, up]
+  - press: [left, left, left, up]
+  - press: [right, up]
+  - press: [left, left, left, left, up]
+  - press: [a, right, right, right, up]
+  - wait: 160ms
+  - press: [b, right, right, right, right, right, up]
+  - press: [right, right, up]
+  - wait: 160ms
+  - press: [a, right, right, right, up]
+  - press: [left, up]
+  - press: [left, left, left, left, up]
+  - press: [a, left, left, left, left, up]
+  - press: [b, left, up]
+  - press: [a, right, right, right, right, up]
+  - press: [b, up]
+  - press: [a, right, up]
+  - wait: 160ms
+  - press: [a, right, up]
+  - press: [b, right, right, right, right, up]
+  - wait: 160ms
+  - press: [a, right, right, up]
+  - expect: { screen: finished, lines: 40, pieces: 103 }
+  - snapshot: sprint-finished
+  - press: [start, start]
+  - snapshot: sprint-times
