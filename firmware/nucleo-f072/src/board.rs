@@ -16,7 +16,7 @@ use mino_firmware::{CORE_HZ, SPI_HZ};
 use crate::buttons;
 use crate::buzzer::Buzzer;
 use crate::clock::{self, Delay};
-use crate::display::DisplayBus;
+use crate::display;
 
 /// The pins below, for `mino-hil bringup` to name.
 #[cfg(feature = "link")]
@@ -31,9 +31,9 @@ const I2C_TIMEOUT_MS: u64 = 20;
 pub type Watchdog = IndependentWatchdog<'static, IWDG>;
 
 pub struct Board {
-    pub spi: DisplayBus,
-    pub dc: Output<'static>,
-    pub reset: Output<'static>,
+    pub spi: display::Bus,
+    pub dc: display::Pin,
+    pub reset: display::Pin,
     /// In the order of [`mino_firmware::BUTTON_NAMES`].
     pub buttons: [Input<'static>; 8],
     pub i2c: I2c<'static, Blocking, i2c::Master>,
@@ -76,9 +76,9 @@ impl Board {
         buttons::watch_port_c();
 
         Self {
-            spi: DisplayBus::new(spi, Output::new(chip.PB12, Level::High, Speed::Medium)),
-            dc: Output::new(chip.PB14, Level::High, Speed::Medium),
-            reset: Output::new(chip.PB1, Level::High, Speed::Low),
+            spi: display::Bus::new(spi, chip.PB12, chip.DMA1_CH5),
+            dc: display::Pin(Output::new(chip.PB14, Level::High, Speed::Medium)),
+            reset: display::Pin(Output::new(chip.PB1, Level::High, Speed::Low)),
             buttons,
             i2c: I2c::new_blocking(chip.I2C1, chip.PB8, chip.PB9, i2c),
             buzzer: Buzzer::new(chip.TIM3, PwmPin::new(chip.PB4, OutputType::PushPull)),

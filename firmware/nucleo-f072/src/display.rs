@@ -1,65 +1,151 @@
 //! The display's SPI bus, which only sends.
+//!
+//! A byte lasts 32 cycles, about what it costs to paint one. So a long write is copied and left to DMA, and the
+//! firmware paints the next tile meanwhile. Whatever the display could notice next waits for it first: another
+//! write, a move of one of its [`Pin`]s, and the end of the poll.
 
-use embassy_stm32::gpio::Output;
+use core::convert::Infallible;
+use core::sync::atomic::{Ordering, compiler_fence};
+
+use embassy_stm32::Peri;
+use embassy_stm32::gpio::{Level, Output, Speed};
 use embassy_stm32::mode::Blocking;
-use embassy_stm32::pac::SPI2;
+use embassy_stm32::pac::bdma::vals::Dir;
 use embassy_stm32::pac::spi::vals::Ftlvl;
+use embassy_stm32::pac::{DMA1, GPIOB, RCC, SPI2};
+use embassy_stm32::peripherals::{DMA1_CH5, PB12};
 use embassy_stm32::spi::{Spi, mode::Master};
 use embedded_hal::delay::DelayNs;
-use embedded_hal::spi::{ErrorKind, ErrorType, Operation, SpiDevice};
+use embedded_hal::digital::{self, OutputPin};
+use embedded_hal::spi::{self, ErrorKind, Operation, SpiDevice};
 
 use crate::clock::Delay;
 
-/// SPI2 and its chip select. The HAL sets it up, but a byte is only 32 cycles long, so the sending is done here.
-pub struct DisplayBus {
-    cs: Output<'static>,
-    _spi: Spi<'static, Blocking, Master>,
+/// Channel 5, counted from 0.
+const CHANNEL: usize = 4;
+const CS_PIN: usize = 12;
+/// The firmware's longest write.
+const STAGE: usize = 880;
+/// Sent first, and just long enough for the rest to be copied meanwhile.
+const HEAD: usize = 112;
+/// Commands are sent at once, since a wait may be timed from them.
+const SHORT: usize = 4;
+
+/// SPI2 and its chip select. The HAL sets them up; its own DMA needs an executor.
+pub struct Bus {
+    stage: &'static mut [u8; STAGE],
+    _parts: (Spi<'static, Blocking, Master>, Output<'static>, Peri<'static, DMA1_CH5>),
 }
 
-impl DisplayBus {
-    pub fn new(spi: Spi<'static, Blocking, Master>, cs: Output<'static>) -> Self {
-        Self { cs, _spi: spi }
+impl Bus {
+    pub fn new(
+        spi: Spi<'static, Blocking, Master>,
+        cs: Peri<'static, PB12>,
+        dma: Peri<'static, DMA1_CH5>,
+    ) -> Self {
+        RCC.ahbenr().modify(|ahbenr| ahbenr.set_dmaen(true));
+        DMA1.ch(CHANNEL).par().write_value(SPI2.dr8().as_ptr() as u32);
+        SPI2.cr2().modify(|cr2| cr2.set_txdmaen(true));
+        let Some(stage) = cortex_m::singleton!(: [u8; STAGE] = [0; STAGE]) else {
+            panic!("a second display")
+        };
+        Self { stage, _parts: (spi, Output::new(cs, Level::High, Speed::Medium), dma) }
+    }
+
+    /// What is clocked in meanwhile overruns the receiver, which does no harm.
+    fn write(&mut self, bytes: &[u8]) {
+        if bytes.len() <= SHORT {
+            drain();
+            // The transmit queue holds four bytes.
+            bytes.iter().for_each(|&byte| SPI2.dr8().write_value(byte));
+            return drain();
+        }
+        for chunk in bytes.chunks(STAGE) {
+            wait_for_dma();
+            let split = chunk.len().min(HEAD);
+            let (head, rest) = self.stage[..chunk.len()].split_at_mut(split);
+            for (stage, bytes) in [(head, &chunk[..split]), (rest, &chunk[split..])] {
+                stage.copy_from_slice(bytes);
+                start_dma(stage);
+            }
+        }
     }
 }
 
-impl ErrorType for DisplayBus {
+impl spi::ErrorType for Bus {
     type Error = ErrorKind;
 }
 
-impl SpiDevice for DisplayBus {
+impl SpiDevice for Bus {
     fn transaction(&mut self, operations: &mut [Operation<'_, u8>]) -> Result<(), ErrorKind> {
-        self.cs.set_low();
-        let result = operations.iter().try_for_each(|operation| {
+        finish();
+        GPIOB.bsrr().write(|bsrr| bsrr.set_br(CS_PIN, true));
+        for operation in operations {
             match operation {
-                Operation::Write(bytes) => send(bytes),
-                Operation::DelayNs(ns) => Delay.delay_ns(*ns),
+                Operation::Write(bytes) => self.write(bytes),
+                Operation::DelayNs(ns) => {
+                    drain();
+                    Delay.delay_ns(*ns);
+                }
                 // The module has no pin to answer on.
                 _ => return Err(ErrorKind::Other),
             }
-            Ok(())
-        });
-        self.cs.set_high();
-        result
+        }
+        Ok(())
     }
 }
 
-/// Returns when the last bit has left. What is clocked in meanwhile overruns the receiver, which does no harm.
-fn send(bytes: &[u8]) {
-    let (pairs, odd) = bytes.as_chunks();
-    for &pair in pairs {
-        wait_for_room();
-        // A 16-bit write queues two frames, the low byte first (RM0091, "Data packing").
-        SPI2.dr16().write_value(u16::from_le_bytes(pair));
-    }
-    if let &[byte] = odd {
-        wait_for_room();
-        SPI2.dr8().write_value(byte);
-    }
+/// Waits for the last bit to leave, and deselects the display.
+pub fn finish() {
+    drain();
+    GPIOB.bsrr().write(|bsrr| bsrr.set_bs(CS_PIN, true));
+}
+
+/// The order of these waits is from RM0091, "Procedure for disabling the SPI".
+fn drain() {
+    wait_for_dma();
     while SPI2.sr().read().ftlvl() != Ftlvl::EMPTY {}
     while SPI2.sr().read().bsy() {}
 }
 
-/// TXE is set while the four-byte queue is at most half full.
-fn wait_for_room() {
-    while !SPI2.sr().read().txe() {}
+fn wait_for_dma() {
+    while DMA1.ch(CHANNEL).ndtr().read().ndt() > 0 {}
+    compiler_fence(Ordering::Acquire);
+}
+
+/// `bytes` are part of the stage, which is static and is not written again before [`wait_for_dma`].
+fn start_dma(bytes: &[u8]) {
+    if bytes.is_empty() {
+        return;
+    }
+    wait_for_dma();
+    compiler_fence(Ordering::Release);
+    let channel = DMA1.ch(CHANNEL);
+    channel.cr().write(|cr| cr.set_en(false));
+    channel.mar().write_value(bytes.as_ptr().expose_provenance() as u32);
+    channel.ndtr().write(|ndtr| ndtr.set_ndt(bytes.len() as u16));
+    channel.cr().write(|cr| {
+        cr.set_dir(Dir::FROM_MEMORY);
+        cr.set_minc(true);
+        cr.set_en(true);
+    });
+}
+
+/// One of the display's other pins, which moves only when the bus is quiet.
+pub struct Pin(pub Output<'static>);
+
+impl digital::ErrorType for Pin {
+    type Error = Infallible;
+}
+
+impl OutputPin for Pin {
+    fn set_low(&mut self) -> Result<(), Infallible> {
+        finish();
+        OutputPin::set_low(&mut self.0)
+    }
+
+    fn set_high(&mut self) -> Result<(), Infallible> {
+        finish();
+        OutputPin::set_high(&mut self.0)
+    }
 }

@@ -8,8 +8,8 @@ use cortex_m_rt::exception;
 use mino_firmware::{Handheld, Parts};
 
 use crate::board::Board;
-use crate::buttons;
 use crate::clock::{self, Delay};
+use crate::{buttons, display};
 
 pub fn run() -> ! {
     let Board { spi, dc, reset, buttons, i2c, buzzer, mut watchdog } = Board::start();
@@ -17,6 +17,7 @@ pub fn run() -> ! {
     let mut handheld = Handheld::new(parts, None);
     loop {
         let deadline = handheld.poll(clock::millis()).unwrap_or(u64::MAX);
+        display::finish();
         watchdog.pet();
         while !clock::sleep_unless(|| buttons::take_change() || clock::millis() >= deadline) {
             watchdog.pet();

@@ -18,6 +18,8 @@ namespace Antmicro.Renode.Peripherals.Mino
 
         public uint Mode => control1 & 3;
 
+        public bool RequestsDma => (control2 & TXDMAEN) != 0;
+
         public void Reset() => (control1, control2) = (0, EightBits);
 
         public uint ReadDoubleWord(long offset) => offset switch { CR1 => control1, CR2 => control2, SR => TXE, _ => 0 };
@@ -39,15 +41,23 @@ namespace Antmicro.Renode.Peripherals.Mino
                 control2 = value;
                 break;
             case DR:
-                WriteByte(DR, (byte)value);
-                WriteByte(DR, (byte)(value >> 8));
+                Send((byte)value);
+                Send((byte)(value >> 8));
                 break;
             }
         }
 
         public void WriteByte(long offset, byte value)
         {
-            if(offset == DR && (control1 & (MSTR | SPE | LSBFIRST)) == (MSTR | SPE) && (control2 & DS) == EightBits)
+            if(offset == DR)
+            {
+                Send(value);
+            }
+        }
+
+        public void Send(byte value)
+        {
+            if((control1 & (MSTR | SPE | LSBFIRST)) == (MSTR | SPE) && (control2 & DS) == EightBits)
             {
                 Sent?.Invoke(value);
             }
@@ -57,6 +67,8 @@ namespace Antmicro.Renode.Peripherals.Mino
         private uint control1, control2;
 
         private const long CR1 = 0x00, CR2 = 0x04, SR = 0x08, DR = 0x0C;
-        private const uint MSTR = 1 << 2, SPE = 1 << 6, LSBFIRST = 1 << 7, DS = 0xF00, EightBits = 0x700, TXE = 1 << 1;
+        private const uint MSTR = 1 << 2, SPE = 1 << 6, LSBFIRST = 1 << 7;
+        private const uint TXDMAEN = 1 << 1, DS = 0xF00, EightBits = 0x700;
+        private const uint TXE = 1 << 1;
     }
 }

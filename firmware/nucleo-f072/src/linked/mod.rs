@@ -16,6 +16,7 @@ pub use self::serial::Serial;
 use crate::board::{Board, WIRING};
 use crate::buzzer::Buzzer;
 use crate::clock::Delay;
+use crate::display;
 
 /// The upper half of the 24LC32. The firmware keeps the owner's data in the lower.
 const SCRATCH: Scratch = Scratch::new(0x50, 2048, 2048);
@@ -45,7 +46,12 @@ pub fn run() -> ! {
         };
         Handheld::new(parts, seed)
     };
-    let hooks = Hooks::new(Handheld::poll).redraw(Handheld::redraw).test_card(Handheld::show_test_card);
+    let hooks = Hooks::new(|handheld, now| {
+        let deadline = Handheld::poll(handheld, now);
+        display::finish();
+        deadline
+    });
+    let hooks = hooks.redraw(Handheld::redraw).test_card(Handheld::show_test_card);
     let hooks = hooks.values(|handheld, values| {
         handheld.values(|name, value| match value {
             Value::Number(number) => values.number(name, number),
