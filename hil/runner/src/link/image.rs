@@ -1,0 +1,79 @@
+//! The ELF file of a firmware.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use mino_scenario::{Fault, printable};
+use object::Object;
+
+const MAX_BYTES: u64 = 1 << 30;
+
+/// An ELF file, read whole.
+pub(crate) struct Image {
+    path: PathBuf,
+    bytes: Vec<u8>,
+    build: Option<String>,
+}
+
+impl Image {
+    pub(crate) fn open(path: &Path) -> Result<Self, Fault> {
+        let refuse = |why: String| Fault::Input(format!("{}: {why}", path.display()));
+        let bytes = read(path).map_err(refuse)?;
+        let damaged = |error| refuse(format!("not a whole ELF file ({error})"));
+        let build = object::File::parse(&*bytes).and_then(|elf| elf.build_id()).map_err(damaged)?.map(hex);
+        Ok(Self { path: path.into(), bytes, build })
+    }
+
+    pub(crate) fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub(crate) fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    /// The GNU build id, in hexadecimal.
+    pub(crate) fn build(&self) -> Result<&str, Fault> {
+        self.build.as_deref().ok_or_else(|| {
+            let path = self.path.display();
+            Fault::Input(format!("{path} has no build id to check a board against: link it with --build-id"))
+        })
+    }
+
+    /// The source line of an address, as `FILE:LINE in FUNCTION`.
+    ///
+    /// Code inlined from the standard library is put down to its caller, which is what one wants to read.
+    pub(crate) fn locate(&self, pc: u32) -> Option<String> {
+        let loader = addr2line::Loader::new(&self.path).ok()?;
+        let mut frames = loader.find_frames(pc.into()).ok()?;
+        let places: Vec<_> = std::iter::from_fn(|| frames.next().ok()?)
+            .filter_map(|frame| {
+                let location = frame.location?;
+                let name = frame.function.as_ref().and_then(|function| function.demangle().ok());
+                let within = name.map_or_else(String::new, |name| format!(" in {name}"));
+                Some(format!("{}:{}{within}", location.file?, location.line?))
+            })
+            .collect();
+        let own = places.iter().find(|place| !place.contains("/library/core/"));
+        own.or(places.first()).map(|place| printable(place).into())
+    }
+}
+
+fn read(path: &Path) -> Result<Vec<u8>, String> {
+    let metadata = path.metadata().map_err(|error| format!("{error}; build the firmware first"))?;
+    if !metadata.is_file() || metadata.len() > MAX_BYTES {
+        return Err("not an ELF file, which is a plain file of at most 1 GiB".into());
+    }
+    let mut file = File::open(path).map_err(|error| error.to_string())?;
+    let mut bytes = vec![0; object::elf::ELFMAG.len()];
+    if file.read_exact(&mut bytes).is_err() || bytes != object::elf::ELFMAG {
+        return Err("not an ELF file; give the linker's output, not a .bin, .hex or .uf2 made from it".into());
+    }
+    file.read_to_end(&mut bytes).map_err(|error| error.to_string())?;
+    Ok(bytes)
+}
+
+pub(super) fn hex(bytes: &[u8]) -> String {
+    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
+}

@@ -1,0 +1,194 @@
+//! The host's copy of the board: its records, played into the same panel model as the emulator's.
+
+use std::time::Duration;
+
+use mino_link::wire::{self, MAX_POLLS, MAX_RUN, Record, ScratchState};
+use mino_panel::{Level, Line, Nanos, Panel, Profile, Start};
+use mino_scenario::{Fault, Timing};
+use mino_sim::{Event, EventKind, Value, Values};
+
+/// A poll may send the bytes of this many whole screens before it counts as hung.
+const MOST_SCREENS_IN_A_POLL: u64 = 16;
+/// The same for the smallest screens, whose bytes are few beside a start-up sequence or a log.
+const FEWEST_BYTES_FOR_A_HANG: u64 = 1 << 20;
+const MOST_LINES_IN_A_POLL: u32 = 1000;
+
+/// Bytes that the firmware handed to its SPI with D/C at one level.
+pub(crate) type TapRun = (Level, Vec<u8>);
+
+pub(super) struct Replica {
+    pub(super) panel: Panel,
+    pub(super) events: Vec<Event>,
+    pub(super) values: Values,
+    pub(super) timing: Timing,
+    /// On the scenario's clock.
+    pub(super) deadline: Option<u64>,
+    /// The scenario's time when the firmware's clock was 0.
+    pub(super) epoch: u64,
+    /// The SPI traffic, if it is being kept.
+    pub(super) tap: Option<Vec<TapRun>>,
+    at_ms: u64,
+    dc: Level,
+    tone: Option<u32>,
+    line: Vec<u8>,
+    i2c: Vec<u8>,
+    /// What the poll under way has sent.
+    load: u64,
+    lines: u32,
+    most_load: u64,
+}
+
+impl Replica {
+    pub(super) fn new(profile: &Profile, start: Start) -> Self {
+        let mut panel = Panel::new(profile, start);
+        panel.untimed();
+        let screen = panel.picture().pixels().len() as u64 * 3;
+        Self {
+            panel,
+            events: Vec::new(),
+            values: Values::new(),
+            timing: Timing::default(),
+            deadline: None,
+            epoch: 0,
+            tap: None,
+            at_ms: 0,
+            dc: Level::Low,
+            tone: None,
+            line: Vec::new(),
+            i2c: Vec::new(),
+            load: 0,
+            lines: 0,
+            most_load: FEWEST_BYTES_FOR_A_HANG.max(screen * MOST_SCREENS_IN_A_POLL),
+        }
+    }
+
+    /// Forgets what a power failure loses, as the emulator does, so that both count the same pixels.
+    pub(super) fn power_cycle(&mut self, at_ms: u64, seed: u64) {
+        (self.epoch, self.at_ms) = (at_ms, at_ms);
+        self.panel.power_cycle(seed, self.at());
+        self.dc = Level::Low;
+        self.line.clear();
+        self.set_tone(None);
+    }
+
+    pub(super) fn follow(&mut self, record: Record<'_>) -> Result<(), Fault> {
+        self.weigh(record)?;
+        let at = self.at();
+        match record {
+            Record::Done { deadline } => self.deadline = deadline.map(|ms| ms.saturating_add(self.epoch)),
+            Record::Poll(ms) => self.at_ms = ms.saturating_add(self.epoch),
+            Record::Settled => self.settle(),
+            Record::Spi(bytes) => self.write(bytes),
+            Record::Low(line) => self.set_line(line, Level::Low),
+            Record::High(line) => self.set_line(line, Level::High),
+            Record::I2c(bytes) => self.i2c.extend(bytes),
+            Record::I2cStop => self.panel.write_i2c(&std::mem::take(&mut self.i2c), at),
+            Record::Log(text) => self.log(text),
+            Record::Tone(tone) => self.set_tone(tone),
+            Record::Value(name, wire::Value::Number(number)) => self.publish(name, number.into()),
+            Record::Value(name, wire::Value::Text(text)) => self.publish(name, text.into()),
+            Record::Latency(us) => self.timing.press_to_last_byte.push(Duration::from_micros(us.into())),
+            Record::Late(_) => self.timing.missed_deadlines += 1,
+            Record::Scratch { address, state } => return check_scratch(address, state),
+            Record::Refused => return Err(Fault::Rig("the board refused a command".into())),
+            Record::Stuck => {
+                let why = format!("at {} ms the firmware asked to be polled {MAX_POLLS} times", self.at_ms);
+                return Err(Fault::Crash(format!("time never advances: {why}")));
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// A firmware that draws or logs for ever keeps the link busy, which keeps its watchdog fed.
+    fn weigh(&mut self, record: Record<'_>) -> Result<(), Fault> {
+        self.load = match record {
+            Record::Settled | Record::Done { .. } => 0,
+            Record::Spi(bytes) | Record::I2c(bytes) => self.load + bytes.len() as u64,
+            // Each line is flushed, and so costs a frame.
+            Record::Log(_) => self.load + wire::MAX_FRAME as u64,
+            _ => self.load + 1,
+        };
+        if self.load > self.most_load {
+            let why = format!("its poll at {} ms keeps drawing or logging, and does not return", self.at_ms);
+            return Err(Fault::Crash(format!("the firmware hangs: {why}")));
+        }
+        Ok(())
+    }
+
+    fn at(&self) -> Nanos {
+        Nanos(self.at_ms.saturating_mul(1_000_000))
+    }
+
+    fn emit(&mut self, kind: EventKind) {
+        self.events.push(Event { at_ms: self.at_ms, kind });
+    }
+
+    fn settle(&mut self) {
+        let frame = self.panel.settle(self.at());
+        if frame.bytes > 0 || frame.changed_pixels > 0 {
+            self.emit(EventKind::Frame(frame));
+        }
+        for finding in self.panel.take_findings() {
+            self.emit(EventKind::Finding(finding));
+        }
+        self.lines = 0;
+    }
+
+    fn write(&mut self, bytes: &[u8]) {
+        self.panel.write(bytes, self.at());
+        match self.tap.as_mut().map(|runs| (runs.last().is_some_and(|run| run.0 == self.dc), runs)) {
+            Some((true, runs)) => runs.last_mut().into_iter().for_each(|run| run.1.extend(bytes)),
+            Some((false, runs)) => runs.push((self.dc, bytes.into())),
+            None => {}
+        }
+    }
+
+    fn set_line(&mut self, line: wire::Line, level: Level) {
+        let line = match line {
+            wire::Line::ChipSelect => Line::ChipSelect,
+            wire::Line::DataCommand => Line::DataCommand,
+            wire::Line::Reset => Line::Reset,
+            wire::Line::Backlight => Line::Backlight,
+            _ => return,
+        };
+        if line == Line::DataCommand {
+            self.dc = level;
+        }
+        self.panel.set_line(line, level, self.at());
+    }
+
+    fn log(&mut self, text: &[u8]) {
+        for &byte in text {
+            if byte == b'\n' {
+                let line = String::from_utf8_lossy(&std::mem::take(&mut self.line)).into_owned();
+                self.lines += 1;
+                if self.lines <= MOST_LINES_IN_A_POLL {
+                    self.emit(EventKind::Log(line));
+                }
+            } else if byte != b'\r' && self.line.len() < MAX_RUN {
+                self.line.push(byte);
+            }
+        }
+    }
+
+    fn set_tone(&mut self, tone: Option<u32>) {
+        if std::mem::replace(&mut self.tone, tone) != tone {
+            self.emit(EventKind::Tone(tone));
+        }
+    }
+
+    fn publish(&mut self, name: &str, value: Value) {
+        self.values.insert(name.into(), value);
+    }
+}
+
+/// A scenario is promised blank storage. Without it, a failure would be put down to the firmware.
+fn check_scratch(address: u8, state: ScratchState) -> Result<(), Fault> {
+    let trouble = match state {
+        ScratchState::Blank => return Ok(()),
+        ScratchState::Protected => "does not keep what is written to it: tie its WP pin to ground",
+        _ => "does not answer: `mino-hil bringup` checks its wiring",
+    };
+    Err(Fault::Rig(format!("the EEPROM at I2C address {address:#04x} {trouble}")))
+}
