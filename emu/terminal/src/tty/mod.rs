@@ -1,0 +1,108 @@
+//! The terminal's modes, and putting them back however the program ends.
+
+mod events;
+#[cfg(unix)]
+mod unix;
+
+use std::io::{self, IsTerminal, Write};
+use std::panic;
+use std::sync::{Mutex, MutexGuard, Once, PoisonError};
+
+use crossterm::terminal;
+
+use crate::app::Keyboard;
+pub(crate) use events::{HANG_UP, Message, listen};
+#[cfg(unix)]
+pub(crate) use unix::{stop, suspend_job, watch};
+
+/// Alternate screen, no cursor, no wrapping, focus reports.
+const ENTER: &str = "\x1b[?1049h\x1b[?25l\x1b[?7l\x1b[?1004h";
+const LEAVE: &str = "\x1b[m\x1b[?1004l\x1b[?7h\x1b[?25h\x1b[?1049l";
+/// The kitty protocol's flags: unambiguous codes (1), repeats and releases (2), and those for every key (8).
+const PUSH_KEYBOARD: &str = "\x1b[>11u";
+const POP_KEYBOARD: &str = "\x1b[<u";
+
+/// The keyboard mode while the terminal is ours. It is global because the panic hook needs it.
+static TAKEN: Mutex<Option<Keyboard>> = Mutex::new(None);
+
+pub(crate) fn is_present() -> bool {
+    io::stdin().is_terminal() && io::stdout().is_terminal()
+}
+
+/// Holds the terminal, and gives it back when dropped or on a panic.
+pub(crate) struct Tty(());
+
+impl Tty {
+    pub(crate) fn take() -> io::Result<Self> {
+        static HOOK: Once = Once::new();
+        HOOK.call_once(|| {
+            let report = panic::take_hook();
+            // First, or the message would go to the alternate screen and be lost with it.
+            panic::set_hook(Box::new(move |info| {
+                leave();
+                report(info);
+            }));
+        });
+        let tty = Self(());
+        tty.enter(Keyboard::Taps)?;
+        Ok(tty)
+    }
+
+    /// Sets the modes afresh, whatever a shell has done to them. The screen must then be drawn in full.
+    pub(crate) fn enter(&self, keyboard: Keyboard) -> io::Result<()> {
+        leave();
+        terminal::enable_raw_mode()?;
+        *taken() = Some(Keyboard::Taps);
+        #[cfg(windows)]
+        crossterm::ansi_support::supports_ansi();
+        send(ENTER)?;
+        self.set_keyboard(keyboard)
+    }
+
+    pub(crate) fn set_keyboard(&self, keyboard: Keyboard) -> io::Result<()> {
+        let changed = taken().as_mut().is_some_and(|mode| std::mem::replace(mode, keyboard) != keyboard);
+        // Windows reports releases without being asked.
+        if changed && cfg!(unix) { send(PUSH_KEYBOARD) } else { Ok(()) }
+    }
+
+    pub(crate) fn is_held(&self) -> bool {
+        taken().is_some()
+    }
+
+    #[cfg(unix)]
+    pub(crate) fn lend(&self) {
+        leave();
+    }
+}
+
+impl Drop for Tty {
+    fn drop(&mut self) {
+        leave();
+    }
+}
+
+/// Errors are dropped: they mean that there is no terminal left to put right.
+fn leave() {
+    let Some(keyboard) = taken().take() else { return };
+    let pop = if keyboard == Keyboard::Releases && cfg!(unix) { POP_KEYBOARD } else { "" };
+    let _ = send(&format!("{pop}{LEAVE}"));
+    let _ = terminal::disable_raw_mode();
+}
+
+fn taken() -> MutexGuard<'static, Option<Keyboard>> {
+    TAKEN.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn send(codes: &str) -> io::Result<()> {
+    let mut out = io::stdout().lock();
+    out.write_all(codes.as_bytes())?;
+    out.flush()
+}
+
+/// Standard output with no line buffer, which would split an update into two writes at a line feed.
+pub(crate) fn output() -> io::Result<impl Write> {
+    #[cfg(unix)]
+    return Ok(std::fs::File::from(std::os::fd::AsFd::as_fd(&io::stdout()).try_clone_to_owned()?));
+    #[cfg(not(unix))]
+    Ok(io::stdout())
+}
