@@ -10,6 +10,8 @@ mod play;
 mod score_table;
 mod sidebar;
 mod test_card;
+#[cfg(test)]
+mod tests;
 mod title;
 mod well;
 
