@@ -41,10 +41,21 @@ impl Area {
         Self { left: self.left + x, top: self.top + y, right: self.right - x, bottom: self.bottom - y }
     }
 
+    /// Whether it shares a pixel with `other`. Neither may be empty.
+    pub(crate) const fn overlaps(&self, other: &Self) -> bool {
+        self.top < other.bottom
+            && other.top < self.bottom
+            && self.left < other.right
+            && other.left < self.right
+    }
+
     /// The part that also lies in `other`, if any does.
     pub(crate) fn within(&self, other: &Self) -> Option<Self> {
-        let (left, right) = (self.left.max(other.left), self.right.min(other.right));
-        let (top, bottom) = (self.top.max(other.top), self.bottom.min(other.bottom));
-        (left < right && top < bottom).then_some(Self { left, top, right, bottom })
+        self.overlaps(other).then(|| Self {
+            left: self.left.max(other.left),
+            top: self.top.max(other.top),
+            right: self.right.min(other.right),
+            bottom: self.bottom.min(other.bottom),
+        })
     }
 }

@@ -48,7 +48,7 @@ impl<Spi: SpiDevice, Dc: OutputPin, Reset: OutputPin, Pin: InputPin> Glass
     for WatchfulGlass<'_, Spi, Dc, Reset, Pin>
 {
     fn write(&mut self, area: &Area, pixels: &[Colour]) -> Drawn {
-        let bytes = pixels.as_flattened();
+        let bytes: &[u8] = bytemuck::cast_slice(pixels);
         self.display.write_columns(area, bytes)?;
         self.bytes_since_sample += bytes.len();
         let mut elapsed_us = 0;

@@ -2,10 +2,10 @@ use embedded_graphics::pixelcolor::Rgb565;
 use embedded_graphics::prelude::*;
 use embedded_graphics::primitives::Rectangle;
 use embedded_hal::spi::{ErrorKind, ErrorType, Operation};
+use embedded_hal_mock::eh1::MockError;
 use embedded_hal_mock::eh1::delay::{CheckedDelay, NoopDelay, Transaction as Wait};
 use embedded_hal_mock::eh1::digital::{Mock as Pin, State, Transaction as Level};
 use embedded_hal_mock::eh1::spi::{Mock as Spi, Transaction as Transfer};
-use embedded_hal_mock::eh1::MockError;
 
 use super::*;
 
@@ -173,8 +173,9 @@ fn after_a_bus_error_no_register_is_trusted() {
 
 #[test]
 fn a_failed_pin_is_named_and_nothing_more_is_sent() {
-    Script { dc: vec![broken(State::Low)], ..Script::default() }
-        .run(|display, _| assert_eq!(display.write_columns(&FIRST, TWO_PIXELS), Err(DisplayError::DataCommandPin)));
+    Script { dc: vec![broken(State::Low)], ..Script::default() }.run(|display, _| {
+        assert_eq!(display.write_columns(&FIRST, TWO_PIXELS), Err(DisplayError::DataCommandPin))
+    });
     Script { dc: vec![Level::set(State::Low), broken(State::High)], ..Script::default() }
         .data(&[0x07])
         .run(|display, delay| assert_eq!(display.switch_on(delay), Err(DisplayError::DataCommandPin)));

@@ -1,11 +1,11 @@
 //! The palette.
 
-/// An RGB565 pixel as it goes down the wire, high byte first.
-pub(crate) type Colour = [u8; 2];
+/// An RGB565 pixel that lies in memory as it goes down the wire, high byte first.
+pub(crate) type Colour = u16;
 
 pub(crate) const fn rgb(hex: u32) -> Colour {
     let [_, red, green, blue] = hex.to_be_bytes();
-    ((red as u16 >> 3) << 11 | (green as u16 >> 2) << 5 | blue as u16 >> 3).to_be_bytes()
+    ((red as u16 >> 3) << 11 | (green as u16 >> 2) << 5 | blue as u16 >> 3).to_be()
 }
 
 /// `percent` of the way from one `0xRRGGBB` to another.
@@ -38,7 +38,10 @@ mod tests {
 
     #[test]
     fn colours_are_big_endian_rgb565() {
-        assert_eq!([rgb(0xFF0000), rgb(0x00FF00), rgb(0x0000FF)], [[0xF8, 0x00], [0x07, 0xE0], [0x00, 0x1F]]);
+        assert_eq!(
+            [0xFF0000, 0x00FF00, 0x0000FF].map(|hex| rgb(hex).to_ne_bytes()),
+            [[0xF8, 0x00], [0x07, 0xE0], [0x00, 0x1F]]
+        );
         assert_eq!(blend(0x80_00_40, 0x00_80_C0, 25), rgb(0x60_20_60));
     }
 }

@@ -37,11 +37,11 @@ impl dyn Glass + '_ {
     // Not inlined, so that the tile is on the stack once however many callers there are.
     #[inline(never)]
     pub(crate) fn repaint(&mut self, area: &Area, paint: &dyn Fn(&mut Tile)) -> Drawn {
-        let mut buffer = [[0; 2]; (TILE_WIDTH * TILE_HEIGHT) as usize];
+        let mut buffer = [0; (TILE_WIDTH * TILE_HEIGHT) as usize];
         let mut tile = Area::new(area.left, area.top, TILE_WIDTH, TILE_HEIGHT);
         while let Some(part) = tile.within(area) {
             let pixels = &mut buffer[..(part.width() * part.height()) as usize];
-            paint(&mut Tile::new(part, pixels));
+            Tile::compose(part, pixels, paint);
             self.write(&part, pixels)?;
             let (left, top) =
                 if part.right < area.right { (part.right, part.top) } else { (area.left, part.bottom) };

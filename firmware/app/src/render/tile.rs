@@ -24,24 +24,25 @@ pub(crate) enum Type {
 }
 
 impl Type {
-    fn font_and_scale(self) -> (&'static Font, i32) {
+    /// The font, and how many times its size is doubled.
+    fn font_and_doubling(self) -> (&'static Font, u32) {
         match self {
-            Self::Small => (&SMALL, 1),
-            Self::Bold => (&BOLD, 1),
-            Self::Heading => (&BOLD, 2),
+            Self::Small => (&SMALL, 0),
+            Self::Bold => (&BOLD, 0),
+            Self::Heading => (&BOLD, 1),
         }
     }
 
     /// The area that `text` covers.
     pub(crate) fn measure(self, text: &[u8], align: Align, top: i32) -> Area {
-        let (font, scale) = self.font_and_scale();
-        let width = font.width(text) * scale;
+        let (font, doubling) = self.font_and_doubling();
+        let width = font.width(text) << doubling;
         let left = match align {
             Align::Left(x) => x,
             Align::Centre(x) => x - width / 2,
             Align::Right(x) => x - width,
         };
-        Area::new(left, top, width, font.height * scale)
+        Area::new(left, top, width, font.height << doubling)
     }
 }
 
@@ -49,74 +50,103 @@ pub(crate) struct Tile<'a> {
     area: Area,
     /// Column by column.
     pixels: &'a mut [Colour],
+    /// A fill of the whole tile, put off in case another covers it.
+    ground: Option<Colour>,
 }
 
-impl<'a> Tile<'a> {
-    pub(super) fn new(area: Area, pixels: &'a mut [Colour]) -> Self {
-        Self { area, pixels }
+impl Tile<'_> {
+    /// Leaves in `pixels` what `paint` puts in `area`.
+    pub(super) fn compose(area: Area, pixels: &mut [Colour], paint: &dyn Fn(&mut Tile)) {
+        let mut tile = Tile { area, pixels, ground: None };
+        paint(&mut tile);
+        tile.lay_ground();
     }
 
     /// Whether painting in `area` could show here, so that a screen may skip the work.
     pub(crate) fn touches(&self, area: &Area) -> bool {
-        self.area.within(area).is_some()
+        self.area.overlaps(area)
     }
 
     pub(crate) fn fill(&mut self, area: &Area, colour: Colour) {
         let Some(part) = self.area.within(area) else { return };
-        for x in part.left..part.right {
-            self.column(x, &part).fill(colour);
+        if part == self.area {
+            self.ground = Some(colour);
+        } else {
+            self.columns(&part).for_each(|column| fill(column, colour));
         }
     }
 
     /// Fills all of `area` but its four corner pixels.
     pub(crate) fn rounded(&mut self, area: &Area, colour: Colour) {
-        let Some(part) = self.area.within(area) else { return };
-        self.fill(&Area { left: area.left + 1, right: area.right - 1, ..part }, colour);
-        for x in [area.left, area.right - 1] {
-            self.fill(&Area::new(x, area.top + 1, 1, area.height() - 2), colour);
-        }
+        self.card(area, colour, colour);
     }
 
-    /// A rounded box with a border one pixel wide.
+    /// A box with a border one pixel wide, less its corners.
     pub(crate) fn card(&mut self, area: &Area, border: Colour, inside: Colour) {
-        self.rounded(area, border);
-        self.fill(&area.inset(1, 1), inside);
+        if !self.touches(area) {
+            return;
+        }
+        let inner = area.inset(1, 1);
+        self.fill(&inner, inside);
+        self.fill(&Area { top: area.top, bottom: inner.top, ..inner }, border);
+        self.fill(&Area { top: inner.bottom, bottom: area.bottom, ..inner }, border);
+        self.fill(&Area { left: area.left, right: inner.left, ..inner }, border);
+        self.fill(&Area { left: inner.right, right: area.right, ..inner }, border);
     }
 
     pub(crate) fn sprite(&mut self, left: i32, top: i32, sprite: Sprite) {
         let Some(part) = self.area.within(&Area::new(left, top, sprite.side, sprite.side)) else { return };
-        for x in part.left..part.right {
-            let first = ((x - left) * sprite.side + part.top - top) as usize;
-            self.column(x, &part).copy_from_slice(&sprite.pixels[first..][..part.height() as usize]);
+        let mut first = ((part.left - left) * sprite.side + part.top - top) as usize;
+        for column in self.columns(&part) {
+            column.copy_from_slice(&sprite.pixels[first..][..column.len()]);
+            first += sprite.side as usize;
         }
     }
 
     pub(crate) fn text(&mut self, text: &[u8], align: Align, top: i32, size: Type, ink: Colour) {
-        let (font, scale) = size.font_and_scale();
-        if !self.touches(&Area { top, bottom: top + font.height * scale, ..self.area }) {
+        let (font, doubling) = size.font_and_doubling();
+        if !self.touches(&Area { top, bottom: top + (font.height << doubling), ..self.area }) {
             return;
         }
-        let whole = size.measure(text, align, top);
-        let Some(part) = self.area.within(&whole) else { return };
-        let mut x = whole.left;
+        let mut left = size.measure(text, align, top).left;
         for &character in text {
-            for &bits in font.columns(character) {
-                for x in x.max(part.left)..(x + scale).min(part.right) {
-                    for (y, pixel) in (part.top - top..).zip(self.column(x, &part)) {
-                        if bits >> (y >> (scale - 1)) & 1 == 1 {
+            let glyph = font.columns(character);
+            let place = Area::new(left, top, (glyph.len() as i32) << doubling, font.height << doubling);
+            if let Some(part) = self.area.within(&place) {
+                for (x, column) in (part.left - left..).zip(self.columns(&part)) {
+                    let bits = glyph[x as usize >> doubling];
+                    for (y, pixel) in (part.top - top..).zip(column) {
+                        if bits & (1 << (y >> doubling)) != 0 {
                             *pixel = ink;
                         }
                     }
                 }
-                x += scale;
             }
-            x += scale;
+            left = place.right + (1 << doubling);
         }
     }
 
-    /// The pixels of column `x` that lie in `part`, which must be inside the tile.
-    fn column(&mut self, x: i32, part: &Area) -> &mut [Colour] {
-        let first = (x - self.area.left) * self.area.height() + part.top - self.area.top;
-        &mut self.pixels[first as usize..][..part.height() as usize]
+    /// The pixels of `part`, which must be inside the tile.
+    fn columns(&mut self, part: &Area) -> impl Iterator<Item = &mut [Colour]> + use<'_> {
+        self.lay_ground();
+        let (stride, height) = (self.area.height() as usize, part.height() as usize);
+        let first = (part.left - self.area.left) as usize * stride + (part.top - self.area.top) as usize;
+        let last = first + (part.width() as usize - 1) * stride;
+        self.pixels[first..last + height].chunks_mut(stride).map(move |column| &mut column[..height])
     }
+
+    fn lay_ground(&mut self) {
+        if let Some(colour) = self.ground.take() {
+            fill(self.pixels, colour);
+        }
+    }
+}
+
+/// Unrolled by hand, since the image is optimised for size, and a plain loop would not keep the bus full.
+fn fill(pixels: &mut [Colour], colour: Colour) {
+    let (fours, rest) = pixels.as_chunks_mut();
+    for four in fours {
+        *four = [colour; 4];
+    }
+    rest.fill(colour);
 }

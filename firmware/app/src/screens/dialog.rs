@@ -25,7 +25,9 @@ pub(crate) enum Dialog {
 pub(super) fn stale_area(shown: Option<&Dialog>, wanted: Option<&Dialog>) -> Option<Area> {
     match (shown, wanted) {
         _ if shown == wanted => None,
-        (Some(Dialog::NameEntry { .. }), Some(Dialog::NameEntry { .. })) => Some(LETTERS),
+        (Some(Dialog::NameEntry { rank: was, .. }), Some(Dialog::NameEntry { rank, .. })) if was == rank => {
+            Some(LETTERS)
+        }
         _ => Some(BOX),
     }
 }

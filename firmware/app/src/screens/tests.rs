@@ -10,7 +10,7 @@ use crate::render::colour::Colour;
 use crate::scores::Name;
 
 /// A colour that is on no screen.
-const UNWRITTEN: Colour = [0x12, 0x34];
+const UNWRITTEN: Colour = 0x1234;
 
 struct Array {
     /// Column by column.
@@ -85,7 +85,8 @@ fn play(game: &Game) -> Scene {
 }
 
 fn list(heading: &'static str, values: &[u32], selected: usize, help: &'static str) -> Scene {
-    let items = values.iter().map(|&value| Item { label: "ITEM", value: Some(Figure::Count(value)) }).collect();
+    let items =
+        values.iter().map(|&value| Item { label: "ITEM", value: Some(Figure::Count(value)) }).collect();
     Scene::List(List { heading, items, selected, help })
 }
 
@@ -120,7 +121,8 @@ fn any_run_of_playfields_however_interrupted_ends_as_a_full_redraw() {
                 None => game.advance(now),
             }
             let number = random.u32(..) >> random.u32(..32);
-            let figure = random.choice([Figure::Count(number), Figure::Clock(number), Figure::Stopwatch(number)]);
+            let figure =
+                random.choice([Figure::Count(number), Figure::Clock(number), Figure::Stopwatch(number)]);
             let mut wanted = playfield(&game, (["SCORE", "TIME"][step / 50 % 2], figure.unwrap()));
             wanted.banner = random.choice(banners).unwrap();
             wanted.dialog = random.choice(dialogs).filter(|_| step % 40 > 30);

@@ -81,11 +81,15 @@ fn paint_mosaic(tile: &mut Tile, left: i32, top: i32, mosaic: Mosaic) {
             continue;
         }
         for (x, letter) in (0..).zip(*row) {
+            let left = left + x * PITCH;
+            if !tile.touches(&Area::new(left, top, PITCH, PITCH)) {
+                continue;
+            }
             let Some(kind) = b"IOTSZJL".iter().position(|name| name.eq_ignore_ascii_case(letter)) else {
                 continue;
             };
             let sprite = if letter.is_ascii_uppercase() { Sprite::block } else { Sprite::ghost };
-            tile.sprite(left + x * PITCH, top, sprite(Kind::ALL[kind]));
+            tile.sprite(left, top, sprite(Kind::ALL[kind]));
         }
     }
 }

@@ -94,11 +94,16 @@ impl Well {
     }
 
     pub(super) fn paint(&self, tile: &mut Tile) {
+        if !tile.touches(&FRAME) {
+            return;
+        }
         tile.card(&FRAME, colour::BORDER, colour::GRID);
         for (y, row) in self.0.iter().enumerate() {
             if tile.touches(&Area { top: top(y), bottom: top(y + 1), ..GRID }) {
                 for x in 0..WIDTH {
-                    tile.sprite(left(x), top(y), row.look(x).sprite());
+                    if tile.touches(&Area { left: left(x), right: left(x + 1), ..GRID }) {
+                        tile.sprite(left(x), top(y), row.look(x).sprite());
+                    }
                 }
             }
         }

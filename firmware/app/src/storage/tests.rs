@@ -18,7 +18,13 @@ struct Chip {
 
 impl Chip {
     fn blank() -> Self {
-        Self { bytes: vec![0xFF; 2048], written: 0, cut_at: None, is_absent: false, is_write_protected: false }
+        Self {
+            bytes: vec![0xFF; 2048],
+            written: 0,
+            cut_at: None,
+            is_absent: false,
+            is_write_protected: false,
+        }
     }
 
     fn boot(&mut self) -> Storage {
