@@ -40,7 +40,7 @@ pub fn run(device: &Device, args: &Args, storage: Option<Storage>) -> Result<(),
     let sound = Sound::open(args)?;
     let mut player = match replay {
         Some(player) => player,
-        None => Player::Person(Emulator::boot(&device, options)?),
+        None => Player::Person(Box::new(Emulator::boot(&device, options)?)),
     };
 
     let mut play = Play { window, sound, recording, storage };

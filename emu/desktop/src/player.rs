@@ -10,7 +10,7 @@ use crate::Error;
 
 pub(crate) enum Player {
     Scenario { replay: Box<Replay>, is_finished: bool },
-    Person(Emulator),
+    Person(Box<Emulator>),
 }
 
 impl Player {
@@ -54,6 +54,6 @@ impl Player {
         let news = "the replay is over: the buttons are yours";
         eprintln!("{news}");
         window.say(news);
-        Ok(Self::Person(emulator))
+        Ok(Self::Person(Box::new(emulator)))
     }
 }

@@ -1,0 +1,37 @@
+//! What `mino-emu` does with neither a display nor a terminal: the firmware's own demo, unseen.
+
+use std::io::Write;
+use std::path::Path;
+use std::process::ExitCode;
+
+use anyhow::Context;
+use mino_audio::WavRecorder;
+use mino_sim::{Emulator, EventKind, Options};
+
+/// The title screen starts the demo after half a minute.
+const LENGTH_MS: u64 = 55_000;
+
+pub(crate) fn run(seed: u64, wav: Option<&Path>) -> anyhow::Result<ExitCode> {
+    let mut emulator = Emulator::boot(&mino_handheld::device(), Options { seed, ..Options::default() })?;
+    emulator.run_until(LENGTH_MS)?;
+    if let Some(path) = wav {
+        let mut recorder = WavRecorder::create(path)?;
+        for event in emulator.take_events() {
+            if let EventKind::Tone(tone) = event.kind {
+                recorder.tone(event.at_ms, tone)?;
+            }
+        }
+        recorder.finish(LENGTH_MS)?;
+    }
+
+    let save = || {
+        let (mut file, path) = tempfile::Builder::new().prefix("mino-").suffix(".png").tempfile()?.keep()?;
+        file.write_all(&emulator.board().picture().to_png()).map(|()| path)
+    };
+    let path = save().context("cannot save a screenshot in the temporary folder")?;
+    let values = emulator.values();
+    let summary = ["pieces", "lines", "score"].map(|name| format!("{name} {}", values[name])).join(", ");
+    println!("There is no display and no terminal, so the firmware played its demo unseen: {summary}.");
+    println!("Screenshot: {}", path.display());
+    Ok(ExitCode::SUCCESS)
+}
