@@ -3,18 +3,31 @@
 use super::dcs::{Assumption, Model};
 use crate::{Limit, Limits, Nanos, Source};
 
-const UNREAD: Source = Source::Unconfirmed("the figure usually quoted for the ILI9341");
-
 pub(crate) static MODEL: Model = Model {
     name: "ILI9341",
     limits: Limits {
-        clock_hz: Some(Limit { value: 10_000_000, source: UNREAD }),
-        rising_edge: Some(UNREAD),
-        reset_pulse: Some(Limit { value: Nanos::from_micros(10), source: UNREAD }),
-        reset_wait: Some(Limit { value: Nanos::from_millis(5), source: UNREAD }),
+        clock_hz: Some(Limit {
+            value: 10_000_000,
+            source: Source::Datasheet("ILI9341 datasheet V1.05, 18.3.4: a write cycle of 100 ns"),
+        }),
+        rising_edge: Some(Source::Unconfirmed("as on the ST7735, a related chip")),
+        reset_pulse: Some(Limit {
+            value: Nanos::from_micros(10),
+            source: Source::Datasheet("ILI9341 datasheet V1.05, page 225, reset timing, note 2"),
+        }),
+        reset_wait: Some(Limit {
+            value: Nanos::from_millis(5),
+            source: Source::Datasheet("ILI9341 datasheet V1.05, page 225, reset timing, note 7"),
+        }),
     },
-    software_reset_wait: Limit { value: Nanos::from_millis(5), source: UNREAD },
-    sleep_wait: Limit { value: Nanos::from_millis(5), source: UNREAD },
+    software_reset_wait: Limit {
+        value: Nanos::from_millis(5),
+        source: Source::Datasheet("ILI9341 datasheet V1.05, 8.2.2"),
+    },
+    sleep_wait: Limit {
+        value: Nanos::from_millis(5),
+        source: Source::Datasheet("ILI9341 datasheet V1.05, 8.2.11 and 8.2.12"),
+    },
     vendor_commands: &[
         (0xb0, "IFMODE"),
         (0xb1, "FRMCTR1"),

@@ -16,8 +16,6 @@ const LINES: u32 = 64;
 const ALTERNATIVE: u8 = 0x10; // even lines on the first half of the pins, odd on the second
 const LEFT_RIGHT_REMAP: u8 = 0x20; // exchanges the halves
 
-const UNREAD: Source = Source::Unconfirmed("the figure usually quoted for the SSD1306");
-
 pub(crate) struct Ssd1306 {
     /// The command in hand and its parameters so far.
     pending: [u8; 7],
@@ -152,9 +150,15 @@ impl Controller for Ssd1306 {
 
     fn limits(&self) -> Limits {
         Limits {
-            clock_hz: Some(Limit { value: 10_000_000, source: UNREAD }),
-            rising_edge: Some(UNREAD),
-            reset_pulse: Some(Limit { value: Nanos::from_micros(3), source: UNREAD }),
+            clock_hz: Some(Limit {
+                value: 10_000_000,
+                source: Source::Datasheet("SSD1306 datasheet, table 13-4: a clock cycle of 100 ns"),
+            }),
+            rising_edge: Some(Source::Datasheet("SSD1306 datasheet, 8.1.3")),
+            reset_pulse: Some(Limit {
+                value: Nanos::from_micros(3),
+                source: Source::Datasheet("SSD1306 datasheet, 8.9"),
+            }),
             reset_wait: None,
         }
     }

@@ -3,18 +3,21 @@
 use super::dcs::Model;
 use crate::{Limit, Limits, Nanos, Source};
 
-const UNREAD: Source = Source::Unconfirmed("the figure usually quoted for the ST7735");
+const BY_ANALOGY: Source = Source::Unconfirmed("as on the ILI9341, a related chip");
 
 pub(crate) static MODEL: Model = Model {
     name: "ST7735",
     limits: Limits {
-        clock_hz: Some(Limit { value: 15_151_515, source: UNREAD }),
-        rising_edge: Some(UNREAD),
-        reset_pulse: Some(Limit { value: Nanos::from_micros(10), source: UNREAD }),
-        reset_wait: Some(Limit { value: Nanos::from_millis(5), source: UNREAD }),
+        clock_hz: Some(Limit {
+            value: 15_151_515,
+            source: Source::Unconfirmed("a write cycle of 66 ns, as drivers quote the datasheet"),
+        }),
+        rising_edge: Some(Source::Datasheet("ST7735 datasheet V1.7, 9.3.2")),
+        reset_pulse: Some(Limit { value: Nanos::from_micros(10), source: BY_ANALOGY }),
+        reset_wait: Some(Limit { value: Nanos::from_millis(5), source: BY_ANALOGY }),
     },
-    software_reset_wait: Limit { value: Nanos::from_millis(5), source: UNREAD },
-    sleep_wait: Limit { value: Nanos::from_millis(5), source: UNREAD },
+    software_reset_wait: Limit { value: Nanos::from_millis(5), source: BY_ANALOGY },
+    sleep_wait: Limit { value: Nanos::from_millis(5), source: BY_ANALOGY },
     vendor_commands: &[
         (0xb1, "FRMCTR1"),
         (0xb2, "FRMCTR2"),
