@@ -1,0 +1,169 @@
+//! Which channel is which wire.
+
+use std::fmt;
+use std::str::FromStr;
+
+use crate::Error;
+
+/// What a wire is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Role {
+    /// SCK, or SCL on I2C.
+    Clock,
+    /// MOSI, or SDA on I2C.
+    Data,
+    /// D/C.
+    DataCommand,
+    /// CS.
+    ChipSelect,
+    /// RST.
+    Reset,
+    /// The backlight's enable.
+    Backlight,
+}
+
+impl Role {
+    const ALL: [Self; 6] =
+        [Self::Clock, Self::Data, Self::DataCommand, Self::ChipSelect, Self::Reset, Self::Backlight];
+
+    /// Its place in a sample's levels.
+    pub(crate) const fn bit(self) -> u8 {
+        1 << self as u8
+    }
+
+    /// The usual names, the most telling first.
+    fn names(self) -> &'static [&'static str] {
+        match self {
+            Self::Clock => &["sck", "sclk", "clk", "clock", "scl"],
+            Self::Data => &["mosi", "copi", "pico", "sdi", "sdin", "din", "sda", "si", "data"],
+            Self::DataCommand => &["dc", "dcx", "rs", "a0", "cd", "datacommand"],
+            Self::ChipSelect => {
+                &["cs", "csx", "ncs", "csn", "csb", "nss", "ss", "ssel", "chipselect", "ce", "enable"]
+            }
+            Self::Reset => &["rst", "reset", "res", "resx", "nrst", "nreset", "rstn", "resetn"],
+            Self::Backlight => &["backlight", "bl", "blk"],
+        }
+    }
+
+    /// How well a channel's name fits, the lowest best. `LCD_DC` fits, but less well than `D/C`.
+    fn fit(self, channel: &str) -> Option<(bool, usize)> {
+        let name = leaf(channel).to_lowercase().replace("d/c", "dc");
+        let words: Vec<_> = name.split(|c: char| !c.is_alphanumeric()).collect();
+        let whole = words.concat();
+        let exact = self.names().iter().position(|usual| *usual == whole);
+        // These say what a wire is only when they stand alone.
+        let telling = |usual: &&str| !matches!(*usual, "data" | "enable") && words.contains(usual);
+        exact
+            .map(|rank| (false, rank))
+            .or_else(|| self.names().iter().position(telling).map(|rank| (true, rank)))
+    }
+}
+
+impl fmt::Display for Role {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.names()[0])
+    }
+}
+
+/// Channels chosen by hand, parsed from text such as `sck=D0,mosi=D1,dc=D2,cs=none`.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct ChannelMap(Vec<(Role, String)>);
+
+impl FromStr for ChannelMap {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        let mut map = Vec::new();
+        for entry in text.split(',').map(str::trim).filter(|entry| !entry.is_empty()) {
+            let Some((wire, channel)) = entry.split_once('=').filter(|(_, channel)| !channel.is_empty())
+            else {
+                return Err(Error::BadMap(format!("{entry:?} is not of the form WIRE=CHANNEL")));
+            };
+            let Some(role) = Role::ALL.into_iter().find(|role| matches!(role.fit(wire), Some((false, _))))
+            else {
+                let wires = Role::ALL.map(|role| role.to_string()).join(", ");
+                return Err(Error::BadMap(format!("no wire is called {wire:?}; the wires are {wires}")));
+            };
+            if map.iter().any(|(earlier, _)| *earlier == role) {
+                return Err(Error::BadMap(format!("{role} is given twice")));
+            }
+            map.push((role, channel.trim().to_owned()));
+        }
+        Ok(Self(map))
+    }
+}
+
+/// A capture's name for a channel, and what its reader needs to find it.
+pub(crate) struct Channel<K> {
+    pub(crate) name: String,
+    pub(crate) key: K,
+}
+
+impl ChannelMap {
+    /// Finds a channel for each wire that has one. Channels with one key are one signal under several names.
+    pub(crate) fn assign<'c, K: PartialEq>(
+        &self,
+        channels: &'c [Channel<K>],
+        needed: &[Role],
+        optional: &[Role],
+    ) -> Result<Vec<(Role, &'c Channel<K>)>, Error> {
+        let all_names = || channels.iter().map(|channel| channel.name.clone()).collect();
+        let mut chosen: Vec<(Role, &Channel<K>)> = Vec::new();
+        for (role, name) in self.0.iter().filter(|(_, name)| !name.eq_ignore_ascii_case("none")) {
+            let channel = best(*role, channels.iter(), |channel| likeness(channel, name))?
+                .ok_or_else(|| Error::NoSuchChannel { name: name.clone(), channels: all_names() })?;
+            if let Some((other, _)) = chosen.iter().find(|(_, taken)| taken.key == channel.key) {
+                return Err(Error::BadMap(format!("{other} and {role} are both given {:?}", channel.name)));
+            }
+            chosen.push((*role, channel));
+        }
+        for &role in
+            needed.iter().chain(optional).filter(|role| self.0.iter().all(|(mapped, _)| mapped != *role))
+        {
+            let free =
+                channels.iter().filter(|channel| chosen.iter().all(|(_, taken)| taken.key != channel.key));
+            let guess = best(role, free, |channel| role.fit(channel))?;
+            chosen.extend(guess.map(|channel| (role, channel)));
+        }
+        chosen.sort_by_key(|(role, _)| role.bit());
+        match needed.iter().find(|role| chosen.iter().all(|(found, _)| found != *role)) {
+            Some(&role) => Err(Error::MissingChannel { role, channels: all_names() }),
+            None => Ok(chosen),
+        }
+    }
+}
+
+/// The one channel with the lowest rank.
+fn best<'c, K: PartialEq, R: Ord + Copy>(
+    role: Role,
+    channels: impl Iterator<Item = &'c Channel<K>>,
+    rank: impl Fn(&str) -> Option<R>,
+) -> Result<Option<&'c Channel<K>>, Error> {
+    let mut ranked: Vec<_> = channels.filter_map(|channel| Some((rank(&channel.name)?, channel))).collect();
+    let lowest = ranked.iter().map(|(rank, _)| *rank).min();
+    ranked.retain(|(rank, _)| Some(*rank) == lowest);
+    if ranked.iter().any(|(_, channel)| channel.key != ranked[0].1.key) {
+        let channels = ranked.iter().map(|(_, channel)| channel.name.clone()).collect();
+        return Err(Error::AmbiguousChannel { role, channels });
+    }
+    Ok(ranked.first().map(|(_, channel)| *channel))
+}
+
+/// How well a channel answers to a name in the map, the lowest best. `D3`, `Channel 3` and `3` are alike.
+fn likeness(channel: &str, wanted: &str) -> Option<usize> {
+    let number = |name: &str| {
+        let name = leaf(name).to_lowercase();
+        let digits =
+            ["channel", "ch", "d"].iter().find_map(|prefix| name.strip_prefix(prefix)).unwrap_or(&name);
+        digits.trim_start_matches([' ', '_']).parse::<u32>().ok()
+    };
+    let same_number = number(wanted).is_some() && number(wanted) == number(channel);
+    let ignoring_case = channel.eq_ignore_ascii_case(wanted) || leaf(channel).eq_ignore_ascii_case(wanted);
+    [channel == wanted, ignoring_case, same_number].iter().position(|&alike| alike)
+}
+
+/// A name without the scopes that a VCD puts before it.
+fn leaf(name: &str) -> &str {
+    name.rsplit('.').next().unwrap_or(name)
+}

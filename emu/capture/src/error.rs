@@ -1,0 +1,99 @@
+//! Why a capture could not be decoded.
+
+use std::io;
+
+use crate::Role;
+
+/// Why a capture could not be decoded. Text from the file is quoted and escaped.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The system could not read it.
+    #[error("{0}")]
+    Read(io::Error),
+    /// The caller's `pause` failed.
+    #[error("{0}")]
+    Pause(io::Error),
+    /// There is nothing in it.
+    #[error("the file is empty")]
+    Empty,
+    /// It is some other kind of file.
+    #[error("this is not a sigrok session, a VCD, a CSV of channel levels or a .wire file")]
+    UnknownFormat,
+    /// It ends too soon, or its compression or structure is broken.
+    #[error("the file is cut short or damaged: {0}")]
+    Damaged(String),
+    /// A line makes no sense.
+    #[error("line {line}: {cause}")]
+    Syntax {
+        /// Counted from 1.
+        line: u64,
+        /// What is wrong with it.
+        cause: String,
+    },
+    /// It passed [`Options::most_inflated`](crate::Options::most_inflated).
+    #[error("the file inflates to more than {} MiB{}", bytes >> 20, if *idle { " in which nothing happens" } else { "" })]
+    Inflates {
+        /// The limit that it passed.
+        bytes: u64,
+        /// Whether that was the lower limit, on text in which no wire moves.
+        idle: bool,
+    },
+    /// No channel has one of the usual names for a wire that is needed.
+    #[error("no channel is named like {role}; the channels are {}", list(channels))]
+    MissingChannel {
+        /// The wire.
+        role: Role,
+        /// The capture's channels.
+        channels: Vec<String>,
+    },
+    /// Several channels have an equal claim to be one wire.
+    #[error("{role} could be any of {}", list(channels))]
+    AmbiguousChannel {
+        /// The wire.
+        role: Role,
+        /// The channels that could be it.
+        channels: Vec<String>,
+    },
+    /// The map names a channel that the capture lacks.
+    #[error("there is no channel {name:?}; the channels are {}", list(channels))]
+    NoSuchChannel {
+        /// The name in the map.
+        name: String,
+        /// The capture's channels.
+        channels: Vec<String>,
+    },
+    /// The map is malformed, or gives one channel to two wires.
+    #[error("{0}")]
+    BadMap(String),
+    /// It is well formed, and not one byte in it reaches the panel.
+    #[error("no bytes for the panel were found{0}")]
+    NoTraffic(String),
+}
+
+impl From<io::Error> for Error {
+    fn from(error: io::Error) -> Self {
+        use io::ErrorKind::{InvalidData, InvalidInput, UnexpectedEof};
+        match error.kind() {
+            InvalidData | InvalidInput | UnexpectedEof => Self::Damaged(error.to_string()),
+            _ => Self::Read(error),
+        }
+    }
+}
+
+/// The start of some text from a file, safe to print.
+pub(crate) fn quote(text: &[u8]) -> String {
+    const MOST: usize = 40;
+    let start = String::from_utf8_lossy(&text[..text.len().min(MOST)]);
+    format!("{start:?}{}", if text.len() > MOST { "..." } else { "" })
+}
+
+fn list(channels: &[String]) -> String {
+    const MOST: usize = 24;
+    let shown: Vec<_> = channels.iter().take(MOST).map(|name| quote(name.as_bytes())).collect();
+    match channels.len() {
+        0 => "none".to_owned(),
+        1..=MOST => shown.join(", "),
+        count => format!("{} and {} more", shown.join(", "), count - MOST),
+    }
+}

@@ -1,0 +1,90 @@
+//! The file formats, and how they are told apart.
+
+mod csv;
+mod session;
+mod vcd;
+mod wire;
+
+use std::fmt;
+use std::io::{BufRead, BufReader, Read, Seek};
+
+use flate2::bufread::MultiGzDecoder;
+
+use crate::feed::Feed;
+use crate::text::Text;
+use crate::{Error, Options, Summary};
+
+/// A kind of capture.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Format {
+    /// A sigrok or PulseView session, `.sr`.
+    Session,
+    /// A value change dump.
+    Vcd,
+    /// A table with a column for each channel.
+    Csv,
+    /// Bytes and waits as text, `.wire`.
+    Wire,
+}
+
+impl fmt::Display for Format {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Session => "sigrok session",
+            Self::Vcd => "VCD",
+            Self::Csv => "CSV",
+            Self::Wire => "wire text",
+        })
+    }
+}
+
+pub(crate) fn read(capture: impl Read + Seek, options: &Options, feed: Feed<'_>) -> Result<Summary, Error> {
+    let mut capture = BufReader::with_capacity(64 * 1024, capture);
+    let text = match capture.fill_buf()? {
+        [b'P', b'K', 3, 4, ..] => return session::read(capture, options, feed),
+        [0x1f, 0x8b, ..] => Text::new(MultiGzDecoder::new(capture), Some(options.most_inflated))?,
+        _ => Text::new(capture, None)?,
+    };
+    let head = text.peek();
+    let mut lines = head.split(|byte| matches!(byte, b'\n' | b'\r')).map(<[u8]>::trim_ascii);
+    // sigrok-cli puts a META line before the VCD of a capture that it has converted.
+    let first = lines.find(|line| !(line.is_empty() || line.starts_with(b"#") || line.starts_with(b"META ")));
+    match first {
+        None if head.trim_ascii().is_empty() && text.has_ended() => Err(Error::Empty),
+        _ if head.contains(&0) => Err(Error::UnknownFormat),
+        Some([b'$', ..]) => vcd::read(text, options, feed),
+        Some(line) if !wire::is_event(line) => csv::read(text, options, feed),
+        _ => wire::read(text, feed),
+    }
+}
+
+/// A rate such as `24 MHz`, `1.5MHz` or `500000`, in hertz.
+fn parse_rate(text: &str) -> Option<f64> {
+    let text = text.trim().to_lowercase();
+    let (number, unit) =
+        text.split_at(text.find(|c: char| !c.is_ascii_digit() && c != '.').unwrap_or(text.len()));
+    let scale = match unit.trim_start().chars().next() {
+        Some('k') => 1e3,
+        Some('m') => 1e6,
+        Some('g') => 1e9,
+        _ => 1.0,
+    };
+    number.parse::<f64>().ok().map(|number| number * scale).filter(|&hz| hz > 0.0)
+}
+
+/// A unit of time by its symbol or name, in nanoseconds.
+fn parse_unit(unit: &str) -> Option<f64> {
+    Some(match unit {
+        "s" | "sec" | "seconds" => 1e9,
+        "ms" | "milliseconds" => 1e6,
+        "us" | "\u{b5}s" | "\u{3bc}s" | "microseconds" => 1e3,
+        "ns" | "nanoseconds" => 1.0,
+        "ps" | "picoseconds" => 1e-3,
+        "fs" | "femtoseconds" => 1e-6,
+        _ => return None,
+    })
+}
+
+/// The tick of a capture that does not say how long its ticks are, in nanoseconds.
+const NOMINAL_TICK: f64 = 1e3;
