@@ -20,6 +20,8 @@ const SEED: u64 = 2;
 /// How long a scenario's `press` takes.
 const PRESS_MS: u16 = 80;
 const REFERENCE_LINES: i64 = 150;
+/// SPI bytes over twice the changed pixels.
+const MOST_OVERHEAD: f64 = 1.15;
 
 fn main() -> Result<()> {
     let mut game = Recording::start("reference game")?;
@@ -28,7 +30,7 @@ fn main() -> Result<()> {
         game.play_to(lines)?;
         game.expect(&["screen", "score", "lines", "level", "pieces"])?;
     }
-    game.budget();
+    game.budget()?;
     game.step("snapshot: reference-game");
     game.save("reference-game.yaml")?;
 
@@ -103,10 +105,16 @@ impl Recording {
         Ok(())
     }
 
-    fn budget(&mut self) {
+    fn budget(&mut self) -> Result<()> {
         let (bytes, pixels) = (self.session.evidence().spi_bytes, self.session.evidence().changed_pixels);
-        println!("{bytes} bytes for {pixels} changed pixels: {:.3}", bytes as f64 / (2 * pixels) as f64);
+        let overhead = bytes as f64 / (2 * pixels) as f64;
+        println!("{bytes} bytes for {pixels} changed pixels: {overhead:.3} times the least");
+        ensure!(
+            overhead <= MOST_OVERHEAD,
+            "that is more than {MOST_OVERHEAD}, so it does not become the budget"
+        );
         self.step(&format!("budget: {{ spi-bytes: {bytes} }}"));
+        Ok(())
     }
 
     fn value(&mut self, name: &str) -> Result<Value> {

@@ -9,7 +9,7 @@ steps:
   - snapshot: demo
   - wait-until: { screen: standby, within: 41s }
   - snapshot: standby
-  - budget: { spi-bytes: 1149643 }
+  - budget: { spi-bytes: 1149238 }
   - wait: 60min
   - budget: { spi-bytes: 0 }
   # The press that wakes it does nothing else, and the demo has left nothing behind.

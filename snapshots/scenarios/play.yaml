@@ -25,13 +25,13 @@ steps:
   - budget: { spi-bytes: 5456 }
   - press: up
   - expect: { pieces: 1 }
-  - budget: { spi-bytes: 4851 }
+  - budget: { spi-bytes: 4842 }
   - press: select
   - hold: down
   - wait: 400ms
   - release: down
   - snapshot: holding
-  - budget: { spi-bytes: 14415 }
+  - budget: { spi-bytes: 14406 }
   - press: start
   - expect: { screen: paused }
   - snapshot: paused

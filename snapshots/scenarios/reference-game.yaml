@@ -533,5 +533,5 @@ steps:
   - press: [b, right, right, right, right, up]
   - wait: 160ms
   - expect: { screen: playing, score: 160798, lines: 150, level: 16, pieces: 400 }
-  - budget: { spi-bytes: 6013431 }
+  - budget: { spi-bytes: 6011262 }
   - snapshot: reference-game

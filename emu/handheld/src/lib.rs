@@ -42,7 +42,12 @@ pub fn hardware() -> Hardware {
 
 /// The firmware on a board made of [`hardware`], for a caller that polls it directly.
 pub fn firmware(board: &Board) -> Handheld {
-    let parts = Parts {
+    Handheld::new(parts(board), Some(board.seed()))
+}
+
+/// What such a board hands to the firmware.
+pub fn parts(board: &Board) -> Parts<SpiDevice, OutputPin, OutputPin, Delay, InputPin, I2c, Buzzer, Log> {
+    Parts {
         spi: board.spi_device(),
         dc: board.dc(),
         reset: board.reset(),
@@ -51,8 +56,7 @@ pub fn firmware(board: &Board) -> Handheld {
         i2c: board.i2c(),
         buzzer: Buzzer(board.buzzer()),
         log: board.log(),
-    };
-    Handheld::new(parts, Some(board.seed()))
+    }
 }
 
 /// Adds the firmware's named values to `values`.

@@ -37,7 +37,7 @@ impl Preview {
         }
     }
 
-    /// Where its four blocks go, centred on the sidebar and on `middle`.
+    /// Where its four blocks go, the upper ones first, centred on the sidebar and on `middle`.
     fn blocks(self, middle: i32) -> [Area; 4] {
         let side = self.sprite().side;
         let pitch = side + 1;
@@ -48,7 +48,9 @@ impl Preview {
         };
         let (left, bottom) = (NEXT.centre() - (columns * pitch - 1) / 2, middle + (rows * pitch) / 2);
         let place = |(x, y): (i8, i8)| (left + i32::from(x) * pitch, bottom - side - i32::from(y) * pitch);
-        self.0.preview().map(place).map(|(x, y)| Area::new(x, y, side, side))
+        let mut cells = self.0.preview();
+        cells.reverse();
+        cells.map(place).map(|(x, y)| Area::new(x, y, side, side))
     }
 }
 

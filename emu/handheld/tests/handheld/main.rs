@@ -1,0 +1,59 @@
+//! The firmware on simulated parts, seen only through its wires.
+
+mod buttons;
+mod driver;
+mod recovery;
+mod redraw;
+mod sound;
+mod speed;
+
+use mino_handheld::Handheld;
+use mino_sim::panel::Nanos;
+use mino_sim::{Board, ButtonState, Device, Emulator, Event, EventKind, Options, Value, Values};
+
+fn boot(device: &Device, seed: u64) -> Emulator {
+    Emulator::boot(device, Options { seed, hang_timeout: None, ..Options::default() }).unwrap()
+}
+
+/// A marathon that has just begun, with the events so far taken.
+fn playing(seed: u64) -> Emulator {
+    let mut emulator = boot(&mino_handheld::device(), seed);
+    press(&mut emulator, "start");
+    assert_no_findings(&emulator.take_events());
+    emulator
+}
+
+/// Presses each of the named buttons as a scenario does.
+fn press(emulator: &mut Emulator, buttons: &str) {
+    for button in buttons.split_whitespace() {
+        for state in [ButtonState::Pressed, ButtonState::Released] {
+            emulator.set_button(button, state).unwrap();
+            wait(emulator, 40);
+        }
+    }
+}
+
+fn wait(emulator: &mut Emulator, ms: u64) {
+    emulator.run_until(emulator.now() + ms).unwrap();
+}
+
+/// Schedules a press of `length` on the wire's timeline.
+fn tap_at(board: &Board, button: &str, at: Nanos, length: Nanos) {
+    board.schedule_button(button, ButtonState::Pressed, at);
+    board.schedule_button(button, ButtonState::Released, at + length);
+}
+
+fn value(handheld: &Handheld, name: &str) -> Value {
+    let mut values = Values::new();
+    mino_handheld::publish(handheld, &mut values);
+    values[name].clone()
+}
+
+#[track_caller]
+fn assert_no_findings(events: &[Event]) {
+    for event in events {
+        if let EventKind::Finding(finding) = &event.kind {
+            panic!("at {} ms: {finding}", event.at_ms);
+        }
+    }
+}
