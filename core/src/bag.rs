@@ -12,20 +12,37 @@ pub(crate) struct Bag {
 
 impl Bag {
     pub(crate) fn deal(&mut self) -> Kind {
-        let kind = self.peek(0);
+        let [kind] = self.peek();
         self.dealt = self.dealt.wrapping_add(1);
         kind
     }
 
-    /// The piece that comes after `ahead` more have been dealt.
-    pub(crate) fn peek(self, ahead: u32) -> Kind {
-        let index = self.dealt.wrapping_add(ahead);
-        let mut random = splitmix(self.seed, index / BAG_SIZE);
-        let (mut kinds, wanted) = (Kind::ALL, (index % BAG_SIZE) as usize);
-        for place in 0..=wanted {
+    /// The next `N` pieces.
+    pub(crate) fn peek<const N: usize>(self) -> [Kind; N] {
+        let mut kinds = [Kind::I; N];
+        self.peek_into(&mut kinds);
+        kinds
+    }
+
+    fn peek_into(self, kinds: &mut [Kind]) {
+        let (mut number, mut place) = (self.dealt / BAG_SIZE, (self.dealt % BAG_SIZE) as usize);
+        let mut bag = self.shuffled(number);
+        for kind in kinds {
+            if place == bag.len() {
+                (number, place) = (number + 1, 0);
+                bag = self.shuffled(number);
+            }
+            *kind = bag[place];
+            place += 1;
+        }
+    }
+
+    fn shuffled(self, number: u32) -> [Kind; 7] {
+        let (mut kinds, mut random) = (Kind::ALL, splitmix(self.seed, number));
+        for place in 0..BAG_SIZE as usize {
             kinds.swap(place, place + draw(&mut random, Kind::ALL.len() - place));
         }
-        kinds[wanted]
+        kinds
     }
 
     /// The open column of garbage that rises now. Asking does not change the pieces.
@@ -44,7 +61,9 @@ fn splitmix(seed: u64, index: u32) -> u32 {
 
 /// Reads `random` as a fraction and takes its first digit in base `bound`, which needs no division.
 fn draw(random: &mut u32, bound: usize) -> usize {
-    let scaled = u64::from(*random) * bound as u64;
-    *random = scaled as u32;
-    (scaled >> 32) as usize
+    // In halves, since a Cortex-M0 has no long multiply.
+    let bound = bound as u32;
+    let upper = (*random >> 16) * bound + (((*random & 0xFFFF) * bound) >> 16);
+    *random = random.wrapping_mul(bound);
+    (upper >> 16) as usize
 }

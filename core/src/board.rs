@@ -1,5 +1,6 @@
 //! The stack of locked blocks.
 
+use crate::footprint::Footprint;
 use crate::{Piece, Row, WIDTH};
 
 /// Rows in the well, the hidden ones included.
@@ -29,7 +30,7 @@ impl Board {
 
     /// Whether `piece` is inside the well and overlaps no block.
     pub fn fits(&self, piece: Piece) -> bool {
-        piece.cells().iter().all(|&(x, y)| !self.is_blocked(x, y))
+        Footprint::of(piece).is_some_and(|footprint| !footprint.overlaps(&self.rows))
     }
 
     /// Walls, floor and ceiling count as blocked.
@@ -46,11 +47,9 @@ impl Board {
     }
 
     /// Where `piece` comes to rest if it falls straight down.
-    pub(crate) fn landing(&self, mut piece: Piece) -> Piece {
-        while let Some(lower) = self.step(piece, 0, -1) {
-            piece = lower;
-        }
-        piece
+    pub(crate) fn landing(&self, piece: Piece) -> Piece {
+        let footprint = Footprint::of(piece).unwrap_or_default();
+        piece.moved(0, footprint.dropped(&self.rows).bottom as i8 - footprint.bottom as i8)
     }
 
     /// Adds the blocks of `piece`, which must fit.

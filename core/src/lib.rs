@@ -20,6 +20,7 @@ mod bag;
 mod board;
 mod bot;
 mod events;
+mod footprint;
 mod game;
 mod input;
 pub mod music;

@@ -52,10 +52,10 @@ impl Facing {
     pub const ALL: [Self; 4] = [Self::North, Self::East, Self::South, Self::West];
 }
 
-type Shape = [(i8, i8); 4];
+pub(crate) type Shape = [(i8, i8); 4];
 
 /// Each kind's cells within its box, by facing. The first cell of a north shape is in its lowest row.
-static SHAPES: [[Shape; 4]; 7] = [
+pub(crate) static SHAPES: [[Shape; 4]; 7] = [
     facings(4, [(0, 2), (1, 2), (2, 2), (3, 2)]),
     facings(2, [(0, 0), (1, 0), (0, 1), (1, 1)]),
     facings(3, [(0, 1), (1, 1), (2, 1), (1, 2)]),
@@ -119,9 +119,5 @@ impl Piece {
 
     pub(crate) fn moved(self, dx: i8, dy: i8) -> Self {
         Self { x: self.x.saturating_add(dx), y: self.y.saturating_add(dy), ..self }
-    }
-
-    pub(crate) fn lowest_row(self) -> i8 {
-        self.cells().iter().fold(i8::MAX, |lowest, &(_, y)| lowest.min(y))
     }
 }

@@ -5,8 +5,8 @@ use crate::Kind;
 /// Columns in the well.
 pub const WIDTH: usize = 10;
 
-const CELL_BITS: usize = 3;
-const CELL_MASK: u32 = 0b111;
+pub(crate) const CELL_BITS: usize = 3;
+pub(crate) const CELL_MASK: u32 = 0b111;
 /// The lowest bit of each of the ten cells: one octal digit is one cell.
 const LOW_BITS: u32 = 0o11_1111_1111;
 const GARBAGE_BIT: u32 = 1 << 30;
@@ -79,8 +79,12 @@ impl Row {
         if x >= WIDTH {
             return self;
         }
-        let shift = x * CELL_BITS;
-        Self((self.0 & !(CELL_MASK << shift)) + (u32::from(kind.code()) << shift))
+        self.painted(CELL_MASK << (x * CELL_BITS), kind)
+    }
+
+    /// This row with blocks of `kind` in the cells that `mask` covers.
+    pub(crate) fn painted(self, mask: u32, kind: Kind) -> Self {
+        Self((self.0 & !mask) + ((LOW_BITS * u32::from(kind.code())) & mask))
     }
 
     /// The three bits of column `x`, which must be inside the well.

@@ -201,7 +201,7 @@ impl Game {
 
     /// The next `N` pieces, soonest first.
     pub fn next<const N: usize>(&self) -> [Kind; N] {
-        core::array::from_fn(|ahead| self.bag.peek(ahead as u32))
+        self.bag.peek()
     }
 
     /// Points so far.
