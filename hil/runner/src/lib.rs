@@ -5,3 +5,6 @@ mod interrupt;
 mod link;
 mod setup;
 mod spec;
+
+#[cfg(unix)]
+pub use board::Renode;

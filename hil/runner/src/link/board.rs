@@ -72,6 +72,11 @@ impl Board {
         self.power_switch = Some(switch);
     }
 
+    /// The module that the board's display traffic is decoded for.
+    pub(crate) fn profile(&self) -> &Profile {
+        &self.profile
+    }
+
     /// The SPI traffic since the last call or boot. The first call starts keeping it.
     pub(crate) fn take_tap(&mut self) -> Vec<TapRun> {
         self.replica.tap.replace(Vec::new()).unwrap_or_default()

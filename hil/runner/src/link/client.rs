@@ -6,6 +6,7 @@ use mino_link::wire::{Command, Intent};
 use mino_scenario::Fault;
 
 use super::connection::{Connection, Exchange, Failure};
+use super::ending::Ended;
 use super::session::{Follower, Greeting, Handshake, Session};
 use super::{Image, Limits, Transport};
 use crate::interrupt;
@@ -79,6 +80,8 @@ impl Client {
     fn blame(&mut self, failure: Failure, advice: &str) -> Fault {
         match failure {
             Failure::Fault(fault) => fault,
+            Failure::Ended(Ended::Hang(pc)) => Ended::Hang(self.connection.transport.stuck_at().or(pc))
+                .into_fault(self.image.as_ref(), false),
             Failure::Ended(ended) => ended.into_fault(self.image.as_ref(), self.connection.has_vanished),
             Failure::Silent(what) => {
                 let known = self.connection.transport.post_mortem();

@@ -9,6 +9,8 @@ use super::Image;
 pub(super) enum Ended {
     /// The firmware's doing, at an address if the board knows one.
     Crash(String, Option<u32>),
+    /// The same, where the board's own idea of the address may be stale.
+    Hang(Option<u32>),
     /// A reset with no recorded cause.
     Reset,
     Rig(&'static str),
@@ -22,9 +24,7 @@ impl From<Ending<'_>> for Ended {
                 Self::Crash(printable(&format!("the firmware panicked{place}: {message}")).into(), None)
             }
             Ending::HardFault { pc } => Self::Crash("the firmware took a HardFault".into(), Some(pc)),
-            Ending::Watchdog { pc } => {
-                Self::Crash("the firmware hung until the watchdog reset it".into(), pc)
-            }
+            Ending::Watchdog { pc } => Self::Hang(pc),
             Ending::Rebooted { pc } => Self::Crash("the firmware rebooted unexpectedly".into(), pc),
             Ending::Reset => Self::Reset,
             Ending::HostSilent => Self::Rig(
@@ -41,6 +41,8 @@ impl Ended {
     /// `vanished` says that the port went away meanwhile, which makes a bare reset a pulled cable.
     pub(super) fn into_fault(self, image: Option<&Image>, vanished: bool) -> Fault {
         match self {
+            Self::Hang(pc) => Self::Crash("the firmware hung until the watchdog reset it".into(), pc)
+                .into_fault(image, vanished),
             Self::Crash(what, None) => Fault::Crash(what),
             Self::Crash(what, Some(pc)) => Fault::Crash(match image.map(|image| image.locate(pc)) {
                 Some(Some(place)) => format!("{what}, at {place} ({pc:#010x})"),

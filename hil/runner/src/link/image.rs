@@ -61,7 +61,8 @@ impl Image {
 }
 
 fn read(path: &Path) -> Result<Vec<u8>, String> {
-    let metadata = path.metadata().map_err(|error| format!("{error}; build the firmware first"))?;
+    let metadata =
+        path.metadata().map_err(|error| format!("{error}; build it first, as with firmware/build"))?;
     if !metadata.is_file() || metadata.len() > MAX_BYTES {
         return Err("not an ELF file, which is a plain file of at most 1 GiB".into());
     }

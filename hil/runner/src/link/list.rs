@@ -9,7 +9,7 @@ pub(crate) struct ListArgs {}
 
 /// Opens nothing, since opening a port resets some boards.
 pub(crate) fn list(_: ListArgs) -> Result<(), Fault> {
-    print!("{}", rig_file(&port::attached(), &[]));
+    print!("{}", rig_file(&port::attached(), &crate::board::list_probes()));
     Ok(())
 }
 

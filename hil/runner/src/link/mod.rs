@@ -51,11 +51,12 @@ pub(crate) fn open_labgrid(place: &str, setup: &Setup) -> Result<Board, Fault> {
 }
 
 /// Opens whichever board a target names, for the commands that run no scenario.
-fn attach(target: &TargetSpec, setup: &Setup) -> Result<Board, Fault> {
+pub(crate) fn attach(target: &TargetSpec, setup: &Setup) -> Result<Board, Fault> {
     match target {
         TargetSpec::Serial(port) => open_serial(&Port::from(port.as_str()), setup),
         TargetSpec::Tcp(address) => open_tcp(address, setup),
         TargetSpec::Labgrid(place) => open_labgrid(place, setup),
+        TargetSpec::Probe(selector) => crate::board::attach_probe(selector.as_deref(), setup),
         _ => Err(Fault::Input(format!("`{target}` is not a board that is already running"))),
     }
 }

@@ -28,6 +28,11 @@ pub(crate) trait Transport {
         None
     }
 
+    /// Where a probe found the core when the board last fell silent.
+    fn stuck_at(&mut self) -> Option<u32> {
+        None
+    }
+
     /// The clock that the link's timers run on.
     fn now(&self) -> Instant {
         Instant::now()
