@@ -59,6 +59,13 @@ impl<Pin: InputPin> Buttons<Pin> {
         Self { pins, contacts: [Contact::default(); 8], edges: Deque::new(), polled_at: 0 }
     }
 
+    /// Takes the pins as they are, so that a button held while the power comes on is not a press.
+    pub(crate) fn ignore_held(&mut self) {
+        for (pin, contact) in self.pins.iter_mut().zip(&mut self.contacts) {
+            contact.is_down = pin.is_low().unwrap_or(false);
+        }
+    }
+
     /// Reads the pins at the start of a poll.
     pub(crate) fn poll(&mut self, now: u64) {
         let elapsed_us = now.saturating_sub(self.polled_at).min(1000) as u32 * 1000;

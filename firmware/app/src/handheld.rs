@@ -14,6 +14,7 @@ use crate::buttons::Buttons;
 use crate::buzzer::Buzzer;
 use crate::eeprom::Eeprom;
 use crate::monitor::Monitor;
+use crate::storage::{Memory, Storage};
 use crate::watchful::WatchfulDelay;
 use crate::{DisplayError, Ili9225, Pitch, Value};
 
@@ -47,7 +48,7 @@ pub struct Handheld<Spi, Dc, Reset, Delay, Pin, Bus, Pwm, Log> {
     i2c: Bus,
     buzzer: Buzzer<Pwm>,
     log: Log,
-    is_loaded: bool,
+    has_booted: bool,
     /// The storage's health and the screen, as last logged.
     logged: [&'static str; 2],
 }
@@ -74,7 +75,7 @@ where
             i2c: parts.i2c,
             buzzer: Buzzer::new(parts.buzzer),
             log: parts.log,
-            is_loaded: false,
+            has_booted: false,
             logged: [""; 2],
         }
     }
@@ -82,17 +83,19 @@ where
     /// Does all that is due at `now`, in milliseconds since boot, and says when to be called next. A time that
     /// has already come means at once, and `None` means only when a button moves.
     pub fn poll(&mut self, now: u64) -> Option<u64> {
-        self.buttons.poll(now);
-        if !self.is_loaded {
-            self.sync_storage();
+        if !self.has_booted {
+            self.has_booted = true;
+            self.buttons.ignore_held();
+            self.with_eeprom(Storage::load);
         }
+        self.buttons.poll(now);
         self.app.advance(now);
         while let Some(edge) = self.buttons.next_edge() {
             self.app.handle(edge);
         }
         self.buzzer.play(self.app.pitch());
         // Before drawing, so that the screen never says that something is saved when it is not.
-        self.sync_storage();
+        self.with_eeprom(Storage::flush);
         self.log_changes();
         self.draw(now);
         crate::earliest(&[self.app.deadline(), self.buttons.deadline(), self.monitor.deadline()])
@@ -118,18 +121,12 @@ where
         self.app.show_test_card();
     }
 
-    // This and `draw` are not inlined, so that their buffers are never on the stack together.
-    #[inline(never)]
-    fn sync_storage(&mut self) {
-        let delay = WatchfulDelay { delay: &mut self.delay, buttons: &mut self.buttons };
-        let eeprom = &mut Eeprom { i2c: &mut self.i2c, delay };
-        if core::mem::replace(&mut self.is_loaded, true) {
-            self.app.storage.flush(eeprom);
-        } else {
-            self.app.storage.load(eeprom);
-        }
+    fn with_eeprom(&mut self, action: fn(&mut Storage, &mut dyn Memory)) {
+        let wait = WatchfulDelay { delay: &mut self.delay, buttons: &mut self.buttons };
+        action(&mut self.app.storage, &mut Eeprom { i2c: &mut self.i2c, wait });
     }
 
+    // Not inlined, so that the scene is never on the stack together with the buffers of a save.
     #[inline(never)]
     fn draw(&mut self, now: u64) {
         let wait = &mut WatchfulDelay { delay: &mut self.delay, buttons: &mut self.buttons };

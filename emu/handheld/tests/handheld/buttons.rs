@@ -69,13 +69,29 @@ fn two_taps_inside_one_redraw_both_count() {
 }
 
 #[test]
-fn a_tap_while_the_eeprom_is_written_counts() {
+fn a_tap_anywhere_inside_a_save_counts() {
     let mut emulator = playing(7);
-    let start = emulator.board().wire_time();
-    tap_at(emulator.board(), "select", start + Nanos::from_millis(15), Nanos::from_millis(6));
-    press(&mut emulator, "start");
-    assert_eq!(emulator.values()["screen"], "title".into());
+    // Each pause reads both slots, writes one and reads it back.
+    for after_ms in (1..70).step_by(2) {
+        let at = emulator.board().wire_time() + Nanos::from_millis(after_ms);
+        tap_at(emulator.board(), "select", at, Nanos::from_millis(2));
+        press(&mut emulator, "start");
+        assert_eq!(emulator.values()["screen"], "title".into(), "a tap after {after_ms} ms");
+        press(&mut emulator, "start start");
+    }
     assert_no_findings(&emulator.take_events());
+}
+
+#[test]
+fn a_button_held_while_the_power_comes_on_is_not_a_press() {
+    let mut emulator = playing(7);
+    emulator.set_button("start", Pressed).unwrap();
+    emulator.power_cycle().unwrap();
+    emulator.set_button("start", Released).unwrap();
+    wait(&mut emulator, 40);
+    assert_eq!(emulator.values()["screen"], "title".into());
+    press(&mut emulator, "start");
+    assert_eq!(emulator.values()["screen"], "paused".into());
 }
 
 #[test]

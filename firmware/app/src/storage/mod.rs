@@ -119,6 +119,8 @@ pub(crate) struct Storage {
 
 impl Storage {
     /// Reads every record, and resets those that are damaged.
+    // Neither this nor `flush` is inlined, so that their buffers leave the stack when they return.
+    #[inline(never)]
     pub(crate) fn load(&mut self, memory: &mut dyn Memory) {
         for record in Record::ALL {
             let health = match self.health {
@@ -138,6 +140,7 @@ impl Storage {
     }
 
     /// Saves what has changed.
+    #[inline(never)]
     pub(crate) fn flush(&mut self, memory: &mut dyn Memory) {
         if self.changed == 0 {
             return;
