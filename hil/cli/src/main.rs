@@ -1,3 +1,5 @@
 //! The bench program: runs scenarios on the emulator and on boards.
 
-fn main() {}
+fn main() -> std::process::ExitCode {
+    mino_runner::main(mino_handheld::device())
+}

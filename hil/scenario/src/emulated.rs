@@ -50,8 +50,8 @@ impl Target for Emulated {
 
     fn boot(&mut self, seed: u64) -> Result<(), Fault> {
         self.emulator = None;
-        self.emulator = Some(Emulator::boot(&self.device, Options { seed, ..self.options.clone() })?);
-        Ok(())
+        let emulator = Emulator::power_on(&self.device, Options { seed, ..self.options.clone() });
+        self.emulator.insert(emulator).crash().map_or(Ok(()), |crash| Err(crash.clone().into()))
     }
 
     fn set_button(&mut self, name: &str, state: ButtonState) -> Result<(), Fault> {

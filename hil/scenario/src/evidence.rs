@@ -90,6 +90,7 @@ pub struct FrameCost {
 #[derive(Debug, Clone, Default)]
 pub struct Frames {
     count: u64,
+    largest: u64,
     halvings: u32,
     columns: Vec<FrameCost>,
 }
@@ -98,6 +99,11 @@ impl Frames {
     /// How many frames there were.
     pub fn count(&self) -> u64 {
         self.count
+    }
+
+    /// The bytes of the costliest.
+    pub fn largest(&self) -> u64 {
+        self.largest
     }
 
     /// How many frames each column stands for.
@@ -122,6 +128,11 @@ impl Frames {
             _ => self.columns.push(frame),
         }
         self.count += 1;
+        self.largest = self.largest.max(frame.bytes);
+    }
+
+    pub(crate) fn forget_columns(&mut self) {
+        self.columns = Vec::new();
     }
 }
 

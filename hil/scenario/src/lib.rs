@@ -1,7 +1,8 @@
 //! The scenario format, its steps, targets and picture comparison.
 //!
-//! A [`Scenario`] is a YAML file of steps. Run on any [`Target`], it gives a [`Report`]. [`test_folder`] makes a
-//! `cargo test` test of each file in a folder, and a [`Session`] offers the same steps to Rust code.
+//! A [`Scenario`] is a YAML file of steps. Run on any [`Target`], it gives a [`Report`]. A [`Session`] offers
+//! the same steps to Rust code. With the `harness` feature, `test_folder` makes a `cargo test` test of each file
+//! in a folder.
 
 mod condition;
 mod emulated;
@@ -9,6 +10,7 @@ mod evidence;
 mod fault;
 mod files;
 mod format;
+#[cfg(feature = "harness")]
 mod harness;
 mod recorder;
 mod replay;
@@ -29,6 +31,7 @@ pub use evidence::{Evidence, FrameCost, Frames, Sighting};
 pub use fault::Fault;
 pub use files::write_file;
 pub use format::{Scenario, ScenarioError};
+#[cfg(feature = "harness")]
 pub use harness::{PixelComparator, test_folder};
 pub use recorder::Recorder;
 pub use replay::Replay;
@@ -39,6 +42,6 @@ pub use snapshot::{Cause, Comparison, Difference, Shot, Snapshots};
 pub use step::{Action, Budget, Step};
 pub use suite::Suite;
 pub use target::{Build, Description, PixelsFrom, Restart, Target, Timing};
-pub use text::{printable, slug, unknown};
+pub use text::{decode_text, printable, slug, unknown};
 pub use units::{DurationError, parse_duration_ms};
 pub use watcher::{Input, Watcher};

@@ -178,6 +178,13 @@ impl Report {
         self.failures.push(Failure { line: None, at_ms: self.evidence.game_ms, problem: fault.into() });
     }
 
+    /// Frees the steps, pictures, log and plot, and keeps the verdict and the totals.
+    pub fn forget_details(&mut self) {
+        self.evidence.earlier_log_lines += self.evidence.log.len() as u64;
+        (self.steps, self.shots, self.evidence.log) = Default::default();
+        self.evidence.frames.forget_columns();
+    }
+
     /// The verdict.
     pub fn status(&self) -> Status {
         self.failures.iter().map(|failure| failure.problem.status()).max().unwrap_or(Status::Passed)

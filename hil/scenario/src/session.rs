@@ -103,10 +103,21 @@ impl<'a> Session<'a> {
 
     /// Holds a button for 40 ms, then releases it for 40 ms.
     pub fn press(&mut self, button: &str) -> Result<(), Problem> {
-        self.hold(button)?;
-        self.wait_ms(PRESS_MS)?;
-        self.release(button)?;
-        self.wait_ms(PRESS_MS)
+        let (name, state) = self.buttons[self.button_index(button)?].clone();
+        if state == ButtonState::Pressed || self.is_filmed() {
+            self.hold(button)?;
+            self.wait_ms(PRESS_MS)?;
+            self.release(button)?;
+            return self.wait_ms(PRESS_MS);
+        }
+        let [down_ms, up_ms, until_ms] =
+            [0, 1, 2].map(|n| self.evidence.game_ms.saturating_add(n * PRESS_MS));
+        if let Some(watcher) = &mut self.watcher {
+            watcher.input(down_ms, &Input::Button(name.clone(), ButtonState::Pressed));
+            watcher.input(up_ms, &Input::Button(name.clone(), ButtonState::Released));
+        }
+        self.evidence.game_ms = until_ms;
+        self.drive(|target| target.press(&name, up_ms, until_ms))
     }
 
     /// Puts a button down, if it is up.
@@ -120,14 +131,21 @@ impl<'a> Session<'a> {
     }
 
     fn set_button(&mut self, button: &str, state: ButtonState) -> Result<(), Problem> {
-        let names = || self.buttons.iter().map(|(name, _)| name.as_str());
-        let name =
-            find(button, names()).ok_or_else(|| Fault::Input(unknown("button", button, names())))?.to_owned();
-        match self.buttons.iter_mut().find(|(known, was)| *known == name && *was != state) {
-            Some((_, was)) => *was = state,
-            None => return Ok(()),
+        let index = self.button_index(button)?;
+        if std::mem::replace(&mut self.buttons[index].1, state) == state {
+            return Ok(());
         }
-        self.give(&Input::Button(name, state))
+        self.give(&Input::Button(self.buttons[index].0.clone(), state))
+    }
+
+    fn button_index(&self, button: &str) -> Result<usize, Fault> {
+        let names = || self.buttons.iter().map(|(name, _)| name.as_str());
+        let index = find(button, names()).and_then(|found| names().position(|name| name == found));
+        index.ok_or_else(|| Fault::Input(unknown("button", button, names())))
+    }
+
+    fn is_filmed(&self) -> bool {
+        self.watcher.as_ref().is_some_and(|watcher| watcher.wants_pictures())
     }
 
     /// Restarts the firmware. Its storage stays.
@@ -162,8 +180,7 @@ impl<'a> Session<'a> {
 
     pub(crate) fn wait_ms(&mut self, ms: u64) -> Result<(), Problem> {
         let end = self.evidence.game_ms.saturating_add(ms);
-        let slice =
-            if self.watcher.as_ref().is_some_and(|watcher| watcher.wants_pictures()) { 1 } else { SLICE_MS };
+        let slice = if self.is_filmed() { 1 } else { SLICE_MS };
         while self.evidence.game_ms < end {
             self.advance(slice, end)?;
         }

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use mino_sim::{Value, Values};
 
 use crate::Condition;
+use crate::session::PRESS_MS;
 use crate::units::Millis;
 
 /// An action and where the file has it.
@@ -64,6 +65,22 @@ pub enum Action {
         /// What follows the name.
         arguments: Values,
     },
+}
+
+impl Action {
+    /// The most game time that it can take, leaving out what a part's own step does.
+    pub fn game_ms(&self) -> u64 {
+        match self {
+            Self::Press(buttons) => 2 * PRESS_MS * buttons.len() as u64,
+            Self::Wait { ms } | Self::WaitUntil { within_ms: ms, .. } => *ms,
+            Self::Repeat { times, steps } => steps
+                .iter()
+                .map(|step| step.action.game_ms())
+                .fold(0, u64::saturating_add)
+                .saturating_mul(*times),
+            _ => 0,
+        }
+    }
 }
 
 /// Limits on display traffic.

@@ -27,6 +27,15 @@ pub trait Target {
     /// Runs every deadline up to and including `ms`, settling a frame after each.
     fn run_until(&mut self, ms: u64) -> Result<(), Fault>;
 
+    /// Puts a button down now and up at `release_ms`, then runs until `until_ms`. A board does this in one
+    /// round trip.
+    fn press(&mut self, name: &str, release_ms: u64, until_ms: u64) -> Result<(), Fault> {
+        self.set_button(name, ButtonState::Pressed)?;
+        self.run_until(release_ms)?;
+        self.set_button(name, ButtonState::Released)?;
+        self.run_until(until_ms)
+    }
+
     /// When the firmware next wants to run, as it last said. `None` while it only waits for a button.
     fn deadline(&self) -> Option<u64>;
 

@@ -88,7 +88,7 @@ impl Scenario {
             match item {
                 Item::Setting(entry) => self.set(&entry)?,
                 Item::Step(node) => {
-                    self.survey.add(&steps::step(&node, &self.part_steps)?, 1)?;
+                    self.survey.add(&steps::step(&node, &self.part_steps)?)?;
                     self.step_count += 1;
                 }
             }

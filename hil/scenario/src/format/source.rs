@@ -11,6 +11,7 @@ use std::sync::Arc;
 use std::time::SystemTime;
 
 use super::error::Flaw;
+use crate::text::decode_text;
 
 const MAX_BYTES: u64 = 64 << 20;
 
@@ -32,22 +33,13 @@ impl Source {
         let mut file = BufReader::new(File::open(path)?);
         let metadata = file.get_ref().metadata()?;
         refuse_past_limit(metadata.len())?;
-        let utf16: Option<fn([u8; 2]) -> u16> = match file.fill_buf()? {
-            [0xff, 0xfe, ..] => Some(u16::from_le_bytes),
-            [0xfe, 0xff, ..] => Some(u16::from_be_bytes),
-            _ => None,
-        };
-        if metadata.is_file() && utf16.is_none() {
+        if metadata.is_file() && !matches!(file.fill_buf()?, [0xff, 0xfe, ..] | [0xfe, 0xff, ..]) {
             return Ok(Self::File { path: path.into(), stamp: stamp(&metadata) });
         }
         let mut bytes = Vec::new();
         file.take(MAX_BYTES + 1).read_to_end(&mut bytes)?;
         refuse_past_limit(bytes.len() as u64)?;
-        if let Some(unit) = utf16 {
-            let units: Vec<u16> = bytes.as_chunks().0.iter().copied().map(unit).collect();
-            bytes = String::from_utf16_lossy(&units).into_bytes();
-        }
-        Ok(Self::Text(bytes.into()))
+        Ok(Self::Text(decode_text(&bytes).into_bytes().into()))
     }
 
     pub(super) fn chars(&self) -> io::Result<Chars> {
@@ -93,17 +85,9 @@ impl Chars {
         if self.bytes.contains(&0) {
             return Err(io::Error::other("this is not a text file: it holds a zero byte"));
         }
-        match str::from_utf8(&self.bytes) {
-            Ok(text) => self.line.extend(text.chars().filter(|&c| c != '\u{feff}').map(as_typed)),
-            Err(_) => self.line.extend(self.bytes.iter().map(|&latin1| as_typed(latin1.into()))),
-        }
+        self.line.extend(decode_text(&self.bytes).chars());
         Ok(())
     }
-}
-
-/// Web pages and word processors put no-break spaces where people typed spaces.
-fn as_typed(c: char) -> char {
-    if matches!(c, '\u{a0}' | '\u{202f}') { ' ' } else { c }
 }
 
 impl Iterator for Chars {

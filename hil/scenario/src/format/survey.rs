@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 
 use super::error::Flaw;
-use crate::session::PRESS_MS;
 use crate::step::{Action, Step};
 use crate::text::quote;
 
@@ -26,33 +25,36 @@ pub(crate) struct Survey {
 }
 
 impl Survey {
-    /// Notes a step that will run `times` times.
-    pub(super) fn add(&mut self, step: &Step, times: u64) -> Result<(), Flaw> {
+    pub(super) fn add(&mut self, step: &Step) -> Result<(), Flaw> {
+        self.longest_ms = self.longest_ms.saturating_add(step.action.game_ms());
+        if self.longest_ms > MAX_DAYS * 24 * 3_600_000 {
+            return Err(Flaw::new(
+                step.line,
+                format!("a scenario may last at most {MAX_DAYS} days of game time"),
+            ));
+        }
+        self.add_repeated(step, 1)
+    }
+
+    fn add_repeated(&mut self, step: &Step, times: u64) -> Result<(), Flaw> {
         let line = step.line;
-        let mut ms = 0;
         match &step.action {
             Action::Press(buttons) | Action::Hold(buttons) | Action::Release(buttons) => {
                 buttons.iter().try_for_each(|button| note(&mut self.buttons, button, line))?;
-                ms = 2 * PRESS_MS * buttons.len() as u64;
             }
-            Action::Wait { ms: waited } | Action::WaitUntil { within_ms: waited, .. } => ms = *waited,
             Action::Part { name, .. } => note(&mut self.part_steps, name, line)?,
             Action::Snapshot(name) => note_once(&mut self.snapshots, "snapshot", name, line, times)?,
             Action::Screenshot(path) => {
                 note_once(&mut self.screenshots, "screenshot", &path.to_string_lossy(), line, times)?;
             }
             Action::Repeat { times: again, steps } => {
-                steps.iter().try_for_each(|inner| self.add(inner, times.saturating_mul(*again)))?;
+                steps.iter().try_for_each(|inner| self.add_repeated(inner, times.saturating_mul(*again)))?;
             }
-            Action::Expect(_) | Action::Budget(_) | Action::PowerCycle => {}
+            _ => {}
         }
         self.steps = self.steps.saturating_add(times);
-        self.longest_ms = self.longest_ms.saturating_add(ms.saturating_mul(times));
         if self.steps > MAX_STEPS {
             return Err(Flaw::new(line, format!("a scenario may run at most {MAX_STEPS} steps")));
-        }
-        if self.longest_ms > MAX_DAYS * 24 * 3_600_000 {
-            return Err(Flaw::new(line, format!("a scenario may last at most {MAX_DAYS} days of game time")));
         }
         Ok(())
     }

@@ -87,6 +87,11 @@ impl Snapshots {
         self.files(name, ACCEPTED).1
     }
 
+    /// Where the pending picture of this name is, or would be.
+    pub fn pending_path(&self, name: &str) -> PathBuf {
+        self.files(name, PENDING).1
+    }
+
     /// Stores a picture as the accepted one of this name.
     pub fn store(&self, name: &str, png: &[u8]) -> Result<(), Fault> {
         self.write(name, ACCEPTED, png)?;

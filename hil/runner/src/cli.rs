@@ -1,0 +1,177 @@
+//! The command line.
+
+use std::path::Path;
+use std::process::ExitCode;
+
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use mino_scenario::{Fault, Problem, Status};
+use mino_sim::Device;
+
+use crate::commands::{check, explore, review, run, soak};
+use crate::{board, interrupt, link, terminal};
+
+/// The name that the help texts are written with. A program of another name shows its own.
+const PROGRAM: &str = "mino-hil";
+
+const EXAMPLES: &str = "\
+Examples:
+  mino-hil run scenarios                        on the emulator
+  mino-hil run scenarios --target probe --elf firmware.elf
+  mino-hil run scenarios --rig rig.toml --junit results.xml
+  mino-hil review                               look at changed pictures
+
+Exit codes: 0 passed, 1 a check failed, 2 bad arguments or input, 3 the rig failed, 130 interrupted.";
+
+/// Runs the same scenarios, against the same snapshots, on the emulator and on boards
+#[derive(Parser)]
+#[command(version, after_help = EXAMPLES, max_term_width = 110)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Plays the firmware in a window; the default
+    #[cfg(feature = "window")]
+    #[command(
+        after_help = "Examples:\n  mino-hil window --record bug.yaml\n  mino-hil window --replay bug.yaml --until 12"
+    )]
+    Window(mino_desktop::Args),
+    Run(Box<run::Args>),
+    Review(review::Args),
+    Check(check::Args),
+    Explore(explore::Args),
+    Soak(soak::Args),
+    /// Writes an ELF file to a board through a probe, unless it is there already
+    Flash(board::FlashArgs),
+    /// Checks a new board's wiring: the display, each button and the EEPROM
+    Bringup(board::BringupArgs),
+    #[command(hide = true)]
+    ProbeHelper,
+    /// Saves what a running board shows, by asking it to redraw
+    Screenshot(link::ScreenshotArgs),
+    /// Lists serial ports and probes, as entries for a rig file
+    List(link::ListArgs),
+    /// Says why a board cannot be reached, or measures its link
+    Doctor(link::DoctorArgs),
+    /// Prints a completion script for a shell
+    #[command(
+        after_help = "Example:\n  mino-hil completions fish > ~/.config/fish/completions/mino-hil.fish"
+    )]
+    Completions {
+        /// The shell to write for
+        shell: clap_complete::Shell,
+    },
+}
+
+impl Command {
+    /// Whether it may hold a board or owe a report. Ctrl-C simply ends the others.
+    fn must_tidy_up(&self) -> bool {
+        match self {
+            #[cfg(feature = "window")]
+            Self::Window(_) => false,
+            Self::Review(_)
+            | Self::Check(_)
+            | Self::List(_)
+            | Self::ProbeHelper
+            | Self::Completions { .. } => false,
+            _ => true,
+        }
+    }
+}
+
+/// Parses the command line and carries it out. `device` is the firmware that the `emu` target runs.
+pub fn main(device: Device) -> ExitCode {
+    let mut arguments: Vec<_> = std::env::args_os().collect();
+    if cfg!(feature = "window") && arguments.len() == 1 {
+        arguments.push("window".into());
+    }
+    let cli =
+        Cli::from_arg_matches(&definition().get_matches_from(arguments)).unwrap_or_else(|error| error.exit());
+    let status = execute(cli.command, &device).unwrap_or_else(|fault| {
+        let status = fault.status();
+        terminal::complain(Problem::from(fault));
+        status
+    });
+    ExitCode::from(match status {
+        Status::Passed => 0,
+        Status::Invalid => 2,
+        Status::RigError => 3,
+        Status::Skipped => 130,
+        _ => 1,
+    })
+}
+
+fn execute(command: Command, device: &Device) -> Result<Status, Fault> {
+    if command.must_tidy_up() {
+        interrupt::watch().map_err(|error| Fault::Rig(format!("cannot watch for Ctrl-C: {error}")))?;
+    }
+    let done = |()| Status::Passed;
+    match command {
+        #[cfg(feature = "window")]
+        Command::Window(args) => {
+            mino_desktop::run(device, &args, None).map(done).map_err(|error| match error.exit_code() {
+                1 => Fault::Crash(error.to_string()),
+                3 => Fault::Rig(error.to_string()),
+                _ => Fault::Input(error.to_string()),
+            })
+        }
+        Command::Run(args) => run::run(&args, device),
+        Command::Review(args) => review::run(&args).map(done),
+        Command::Check(args) => check::run(&args, device),
+        Command::Explore(args) => explore::run(&args, device),
+        Command::Soak(args) => soak::run(&args, device),
+        Command::Flash(args) => board::flash(args).map(done),
+        Command::Bringup(args) => board::bringup(args).map(done),
+        Command::ProbeHelper => board::probe_helper().map(done),
+        Command::Screenshot(args) => link::screenshot(args).map(done),
+        Command::List(args) => link::list(args).map(done),
+        Command::Doctor(args) => link::doctor(args).map(done),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut definition(), program(), &mut script);
+            terminal::say(String::from_utf8_lossy(&script).trim_end());
+            Ok(Status::Passed)
+        }
+    }
+}
+
+/// The name that this program was started by.
+pub(crate) fn program() -> String {
+    let path = std::env::args_os().next().unwrap_or_else(|| PROGRAM.into());
+    Path::new(&path).file_stem().map_or(PROGRAM.into(), |name| name.to_string_lossy().into())
+}
+
+fn definition() -> clap::Command {
+    let renamed = |command: clap::Command| match command.get_after_help().map(ToString::to_string) {
+        Some(examples) => command.after_help(examples.replace(PROGRAM, &program())),
+        None => command,
+    };
+    renamed(Cli::command().name(program())).mut_subcommands(renamed)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The commands in a help text: what follows the program's name, up to a remark or a redirection.
+    fn examples(command: &clap::Command) -> Vec<String> {
+        let help = command.get_after_help().map(ToString::to_string).unwrap_or_default();
+        let lines = help.lines().map(str::trim).filter(|line| line.starts_with(PROGRAM));
+        lines.filter_map(|line| line.split("  ").next()?.split(" >").next().map(String::from)).collect()
+    }
+
+    #[test]
+    fn every_command_has_examples_that_parse() {
+        let cli = Cli::command();
+        for command in cli.get_subcommands().filter(|command| !command.is_hide_set()).chain([&cli]) {
+            assert!(!examples(command).is_empty(), "`{}` has no example", command.get_name());
+            for example in examples(command) {
+                Cli::try_parse_from(example.split(' '))
+                    .map_err(|error| format!("{example}: {error}"))
+                    .unwrap();
+            }
+        }
+    }
+}

@@ -1,0 +1,185 @@
+//! `explore`: random play that looks for a failure, and shrinks it.
+
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use mino_panel::Check;
+use mino_scenario::{
+    Action, Budget, Failure, Fault, Problem, Report, RunOptions, Scenario, Status, Target, write_file,
+};
+use mino_sim::Device;
+
+use super::targets::Targets;
+use crate::cli::program;
+use crate::interrupt::{self, Timer};
+use crate::random::{Monkey, shrink};
+use crate::terminal::{self, counted, seconds, shown};
+
+/// Rounds double in length, since a finding in a short one shrinks quickly, and start again at the longest.
+const ROUND_STEPS: [usize; 7] = [30, 60, 125, 250, 500, 1_000, 2_000];
+/// A boot may well clear the screen and then draw on it; twice that again is a runaway.
+const SCREENS_IN_A_FRAME: u64 = 4;
+
+const EXAMPLES: &str = "\
+Examples:
+  mino-hil explore --seed 1 --for 60s
+  mino-hil explore --for 10min --frame-bytes 90000 --allow press-never-sampled";
+
+/// Presses buttons and cuts the power at random, and shrinks any failure to a short scenario
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(crate) struct Args {
+    /// The same seed gives the same play
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    /// How long to search, in real time
+    #[arg(long = "for", value_name = "TIME", default_value = "60s", value_parser = super::duration)]
+    time: Duration,
+    /// How long to shrink a finding, at most
+    #[arg(long, value_name = "TIME", default_value = "2min", value_parser = super::duration)]
+    shrink_for: Duration,
+    /// The most that one frame may send [default: four screens of 16-bit pixels]
+    #[arg(long, value_name = "N")]
+    frame_bytes: Option<u64>,
+    /// A wire check that is no finding; may be given again
+    #[arg(long, value_name = "CHECK")]
+    allow: Vec<Check>,
+    /// Where the scenario goes, as explore-SEED.yaml
+    #[arg(long, value_name = "DIR", default_value = super::DEFAULT_OUT)]
+    out: PathBuf,
+    #[command(flatten)]
+    targets: Targets,
+}
+
+pub(crate) fn run(args: &Args, device: &Device) -> Result<Status, Fault> {
+    let board = args.targets.one_board()?;
+    let _lock = board.lock()?;
+    let mut target = board.open(device, &args.targets.setup())?;
+    let mut monkey = Monkey::new(args.seed, target.describe().buttons);
+    let frame_bytes = args.frame_bytes.unwrap_or_else(|| default_budget(&mut *target));
+    let mut explorer = Explorer { args, target, frame_bytes };
+
+    let timer = Timer::new(args.time);
+    let (mut rounds, mut steps, mut game_ms) = (0, 0, 0);
+    for length in ROUND_STEPS.into_iter().cycle() {
+        let (seed, actions) = monkey.round(length);
+        let report = explorer.play(seed, &actions, timer)?;
+        let ran = report.steps.back().map_or(0, |record| record.number);
+        (rounds, steps, game_ms) = (rounds + 1, steps + ran, game_ms + report.evidence.game_ms);
+        if let Some(failure) = finding(&report) {
+            terminal::say(format!(
+                "found in round {rounds}, after {}: {}",
+                counted(ran, "step"),
+                failure.problem
+            ));
+            return explorer.shrink_and_save(seed, actions.into_iter().take(ran).collect(), failure);
+        }
+        if timer.is_up() {
+            break;
+        }
+    }
+    terminal::say(format!(
+        "nothing found in {}: {}, {} of game time",
+        counted(rounds, "round"),
+        counted(steps, "step"),
+        seconds(game_ms)
+    ));
+    interrupt::check().map(|()| Status::Passed)
+}
+
+/// Firmware that cannot boot has no screen to measure, and the first round will say so.
+fn default_budget(target: &mut dyn Target) -> u64 {
+    let screen = target.boot(0).and_then(|()| target.picture());
+    target.take_events();
+    screen.map_or(u64::MAX, |screen| SCREENS_IN_A_FRAME * 2 * screen.pixels().len() as u64)
+}
+
+fn finding(report: &Report) -> Option<&Failure> {
+    report.failures.iter().find(|failure| failure.problem.status() == Status::Failed)
+}
+
+/// What must stay the same while shrinking, so that one bug does not turn into another. Figures may change.
+fn signature(problem: &Problem) -> String {
+    match problem {
+        Problem::Wire(sightings) => {
+            sightings.iter().take(1).map(|first| first.finding.check.name()).collect()
+        }
+        other => other.to_string().chars().filter(char::is_ascii_alphabetic).collect(),
+    }
+}
+
+struct Explorer<'a> {
+    args: &'a Args,
+    target: Box<dyn Target>,
+    frame_bytes: u64,
+}
+
+impl Explorer<'_> {
+    fn path(&self) -> PathBuf {
+        self.args.out.join(format!("explore-{}.yaml", self.args.seed))
+    }
+
+    fn text(&self, seed: u64, actions: &[Action]) -> String {
+        Scenario::compose(&format!("explore {}", self.args.seed), seed, &self.args.allow, actions)
+    }
+
+    fn budget(&self) -> Action {
+        Action::Budget(Budget::frame_bytes(self.frame_bytes))
+    }
+
+    /// Runs the very text that would be saved.
+    fn play(&mut self, seed: u64, actions: &[Action], mut timer: Timer) -> Result<Report, Fault> {
+        let text = self.text(seed, &[actions, &[self.budget()]].concat());
+        let report = Scenario::parse(self.path(), &text, &[])?.run(
+            &mut *self.target,
+            &RunOptions::default(),
+            &mut timer,
+        );
+        super::unless_stopped(report)
+    }
+
+    fn shrink_and_save(
+        &mut self,
+        seed: u64,
+        mut actions: Vec<Action>,
+        failure: &Failure,
+    ) -> Result<Status, Fault> {
+        actions.retain(|action| *action != self.budget());
+        // Saved before shrinking too, which a second Ctrl-C could cut short.
+        self.save(seed, &actions, failure)?;
+        let (wanted, timer, started) =
+            (signature(&failure.problem), Timer::new(self.args.shrink_for), Instant::now());
+        let mut rig_fault = None;
+        let shortest = shrink(actions, |candidate| {
+            if timer.is_up() || rig_fault.is_some() {
+                return false;
+            }
+            let report = self.play(seed, candidate, timer).map_err(|fault| rig_fault = Some(fault));
+            report
+                .is_ok_and(|report| finding(&report).is_some_and(|found| signature(&found.problem) == wanted))
+        });
+        let text = self.save(seed, &shortest, failure)?;
+        if let Some(cause) = rig_fault
+            .map(|fault| Problem::from(fault).to_string())
+            .or(timer.is_up().then(|| "time is up".into()))
+        {
+            terminal::warn(format!("shrinking was cut short: {cause}"));
+        }
+        terminal::say(format!(
+            "shrunk to {} in {:.1?}:\n\n{text}",
+            counted(shortest.len(), "step"),
+            started.elapsed()
+        ));
+        terminal::say(format!("run it with `{} run {}`", program(), shown(&self.path())));
+        Ok(Status::Failed)
+    }
+
+    /// The budget step stays only if it is what fails, or if the boot does and a scenario needs some step.
+    fn save(&self, seed: u64, actions: &[Action], failure: &Failure) -> Result<String, Fault> {
+        let keeps_budget = matches!(failure.problem, Problem::Budget(_)) || actions.is_empty();
+        let actions: Vec<Action> =
+            actions.iter().cloned().chain(keeps_budget.then(|| self.budget())).collect();
+        let text = self.text(seed, &actions);
+        write_file(&self.path(), text.as_bytes()).map(|()| text)
+    }
+}

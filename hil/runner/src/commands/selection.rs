@@ -1,0 +1,82 @@
+//! The flags that say which scenarios to run, and how often.
+
+use std::collections::BTreeSet;
+use std::str::FromStr;
+
+use mino_scenario::{Fault, Scenario, slug};
+
+use crate::job::Job;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Selection")]
+pub(super) struct Selection {
+    /// Run only scenarios whose name or path contains this, in any case; may be given again
+    #[arg(long, value_name = "TEXT")]
+    filter: Vec<String>,
+    /// Leave out scenarios whose name or path contains this; may be given again
+    #[arg(long, value_name = "TEXT")]
+    skip: Vec<String>,
+    /// Run each scenario this many times; every run must pass
+    #[arg(long, value_name = "N", default_value_t = 1, conflicts_with = "update")]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..=10_000))]
+    repeat: u32,
+    /// Run the Kth of N shares, counted from 1
+    #[arg(long, value_name = "K/N", default_value = "1/1", hide_default_value = true)]
+    shard: Shard,
+}
+
+impl Selection {
+    pub(super) fn jobs<'a>(&self, scenarios: &'a [Scenario]) -> Result<Vec<Job<'a>>, Fault> {
+        // Named before any is left out, so that shards that share an output folder never share a file.
+        let mut labels = BTreeSet::new();
+        let labelled = scenarios.iter().map(|scenario| (scenario, unique_label(scenario, &mut labels)));
+        let wanted: Vec<_> = labelled.filter(|(scenario, _)| self.wants(scenario)).collect();
+        if wanted.is_empty() && !scenarios.is_empty() {
+            return Err(Fault::Input("--filter and --skip leave no scenario to run".into()));
+        }
+        let share = wanted.iter().skip(self.shard.number - 1).step_by(self.shard.count);
+        let round = |run| {
+            share.clone().map(move |(scenario, label)| match self.repeat {
+                1 => Job { scenario, label: label.clone(), repetition: None },
+                _ => Job { scenario, label: format!("{label}.{run}"), repetition: Some(run) },
+            })
+        };
+        Ok((1..=self.repeat).flat_map(round).collect())
+    }
+
+    fn wants(&self, scenario: &Scenario) -> bool {
+        let names = [scenario.name().to_lowercase(), scenario.path().to_string_lossy().to_lowercase()];
+        let matches = |text: &String| names.iter().any(|name| name.contains(&text.to_lowercase()));
+        (self.filter.is_empty() || self.filter.iter().any(matches)) && !self.skip.iter().any(matches)
+    }
+}
+
+fn unique_label(scenario: &Scenario, taken: &mut BTreeSet<String>) -> String {
+    let stem = slug(&scenario.path().file_stem().unwrap_or_default().to_string_lossy());
+    let (mut label, mut number) = (stem.clone(), 1);
+    while !taken.insert(label.to_lowercase()) {
+        number += 1;
+        label = format!("{stem}-{number}");
+    }
+    label
+}
+
+#[derive(Clone)]
+struct Shard {
+    number: usize,
+    count: usize,
+}
+
+impl FromStr for Shard {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let parse = || {
+            let (number, count) = text.split_once('/')?;
+            Some(Self { number: number.trim().parse().ok()?, count: count.trim().parse().ok()? })
+        };
+        parse()
+            .filter(|shard| (1..=shard.count).contains(&shard.number))
+            .ok_or("write K/N, with K from 1 to N, as in 2/4")
+    }
+}

@@ -1,0 +1,9 @@
+//! Play that nobody wrote: random steps, and shrinking them once they find something.
+
+mod monkey;
+mod shrink;
+mod twin;
+
+pub(crate) use monkey::Monkey;
+pub(crate) use shrink::shrink;
+pub(crate) use twin::Twin;
