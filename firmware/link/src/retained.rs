@@ -51,7 +51,7 @@ impl Retained {
 
     /// Records a panic, from the `#[panic_handler]`.
     pub fn record_panic(&self, info: &PanicInfo<'_>) {
-        self.record_message(&info.message(), info.location());
+        self.record_panic_message(&info.message(), info.location());
     }
 
     /// Records a HardFault at the instruction `pc`, from its handler.
@@ -70,7 +70,8 @@ impl Retained {
         self.crash(Ending::Rebooted { pc });
     }
 
-    pub(crate) fn record_message(&self, text: &dyn fmt::Display, location: Option<&Location<'_>>) {
+    /// Records a panic where there is no [`PanicInfo`], as in a hook of the standard library.
+    pub fn record_panic_message(&self, text: &dyn fmt::Display, location: Option<&Location<'_>>) {
         let mut message = Clipped(String::new());
         // An error only says that the rest did not fit.
         let _ = write!(message, "{text}");
@@ -200,7 +201,7 @@ mod tests {
     fn a_long_message_is_cut_between_characters() {
         let retained = Retained::new();
         retained.begin(SESSION);
-        retained.record_message(&"€".repeat(100), None);
+        retained.record_panic_message(&"€".repeat(100), None);
         let message = &"€".repeat(MAX_MESSAGE / 3);
         retained.with_ending(u32::MAX, |end| assert_eq!(end, Ending::Panic { message, file: "", line: 0 }));
     }

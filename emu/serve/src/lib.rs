@@ -1,0 +1,33 @@
+//! A simulated board behind the real test link, on a pseudo-terminal.
+//!
+//! To a host it is a board on a serial port: it plays until it is asked to test, resets, has a watchdog, and
+//! reports its panics. Its line can be made to fail in the ways that real ones do.
+//!
+//! ```no_run
+//! # struct Clock;
+//! # impl Clock {
+//! #     fn new<S, D>(_: S, _: D) -> Self { Self }
+//! #     fn poll(&mut self, _: u64) -> Option<u64> { None }
+//! # }
+//! use mino_link::{Hooks, Identity};
+//! use mino_serve::{Options, Server};
+//! use mino_sim::{Hardware, panel::Profile};
+//!
+//! let hardware = Hardware::new(Profile::builtin("ili9225")?);
+//! let server = Server::open(Options::default())?;
+//! println!("{}", server.path());
+//! server.run(&hardware, Identity::new("clock", "ili9225", &[]), |board, link| {
+//!     link.run(|_seed| Clock::new(link.spi(board.spi_device()), link.dc(board.dc())), Hooks::new(Clock::poll));
+//! })?;
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod chip;
+mod injection;
+mod line;
+mod pty;
+mod server;
+
+pub use chip::Chip;
+pub use injection::{BadInjection, Direction, Halt, Injection, Injector};
+pub use server::{Options, Server};
