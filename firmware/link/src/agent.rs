@@ -162,9 +162,6 @@ impl<P: Platform, F> Agent<'_, P, F> {
     fn run_until(&mut self, time: u64) -> Result<(), Stop> {
         while let Some(deadline) = self.deadline.filter(|&deadline| deadline <= time) {
             self.reach(deadline)?;
-            if self.now > deadline {
-                self.link.record(Record::Late((self.now - deadline).try_into().unwrap_or(u32::MAX)));
-            }
             self.poll_now()?;
         }
         self.due = self.due.max(time);
@@ -189,6 +186,9 @@ impl<P: Platform, F> Agent<'_, P, F> {
 
     /// Polls, and again for as long as the firmware asks for no later time.
     fn poll_now(&mut self) -> Result<(), Stop> {
+        if let Some(deadline) = self.deadline.filter(|&deadline| deadline < self.now) {
+            self.link.record(Record::Late((self.now - deadline).try_into().unwrap_or(u32::MAX)));
+        }
         for _ in 0..MAX_POLLS {
             let polled_at = self.now;
             self.poll();

@@ -151,6 +151,12 @@ impl Target for Board {
         self.request(&[command])
     }
 
+    fn press(&mut self, name: &str, release_ms: u64, until_ms: u64) -> Result<(), Fault> {
+        let (down, hold) = (self.button(name, ButtonState::Pressed)?, self.until(release_ms));
+        let (up, rest) = (self.button(name, ButtonState::Released)?, self.until(until_ms));
+        self.request(&[down, hold, up, rest])
+    }
+
     fn run_until(&mut self, ms: u64) -> Result<(), Fault> {
         let command = self.until(ms);
         self.request(&[command])

@@ -188,7 +188,9 @@ impl Connection {
             (_, 0) => format!("was silent for {seconds} s"),
             (shown, total) => {
                 let shown = shown.escape_ascii();
-                format!("sent {total} bytes in {seconds} s, but only noise or damaged frames: \"{shown}\"")
+                format!(
+                    "was silent for {seconds} s, but for {total} bytes of noise or damaged frames: \"{shown}\""
+                )
             }
         })
     }

@@ -112,7 +112,7 @@ impl Drop for Lease {
         drop(self.keeper.child.stdin.take());
         // A keeper that is still acquiring is not waited for: it releases whatever it gets.
         if held && let Err(fault) = self.keeper.wait(|_| Ok(false)) {
-            eprintln!("warning: {}", self.explain("release", fault));
+            crate::terminal::warn(self.explain("release", fault));
         }
     }
 }

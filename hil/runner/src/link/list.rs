@@ -3,13 +3,15 @@
 use mino_scenario::{Fault, printable};
 
 use super::port::{self, Attached, Usb};
+use crate::terminal::say;
 
 #[derive(Debug, clap::Args)]
+#[command(after_help = "Example:\n  mino-hil list > rig.toml")]
 pub(crate) struct ListArgs {}
 
 /// Opens nothing, since opening a port resets some boards.
 pub(crate) fn list(_: ListArgs) -> Result<(), Fault> {
-    print!("{}", rig_file(&port::attached(), &crate::board::list_probes()));
+    say(rig_file(&port::attached(), &crate::board::list_probes()).trim_end());
     Ok(())
 }
 

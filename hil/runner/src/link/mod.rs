@@ -20,6 +20,8 @@ mod serial;
 mod session;
 mod tcp;
 mod telnet;
+#[cfg(test)]
+mod tests;
 mod transport;
 
 use mino_scenario::Fault;

@@ -30,6 +30,8 @@ pub(super) struct Replica {
     at_ms: u64,
     dc: Level,
     tone: Option<u32>,
+    /// The tone at the last settled frame.
+    settled_tone: Option<u32>,
     line: Vec<u8>,
     i2c: Vec<u8>,
     /// What the poll under way has sent.
@@ -54,6 +56,7 @@ impl Replica {
             at_ms: 0,
             dc: Level::Low,
             tone: None,
+            settled_tone: None,
             line: Vec::new(),
             i2c: Vec::new(),
             load: 0,
@@ -68,7 +71,7 @@ impl Replica {
         self.panel.power_cycle(seed, self.at());
         self.dc = Level::Low;
         self.line.clear();
-        self.set_tone(None);
+        self.tone = None;
     }
 
     pub(super) fn follow(&mut self, record: Record<'_>) -> Result<(), Fault> {
@@ -84,7 +87,7 @@ impl Replica {
             Record::I2c(bytes) => self.i2c.extend(bytes),
             Record::I2cStop => self.panel.write_i2c(&std::mem::take(&mut self.i2c), at),
             Record::Log(text) => self.log(text),
-            Record::Tone(tone) => self.set_tone(tone),
+            Record::Tone(tone) => self.tone = tone,
             Record::Value(name, wire::Value::Number(number)) => self.publish(name, number.into()),
             Record::Value(name, wire::Value::Text(text)) => self.publish(name, text.into()),
             Record::Latency(us) => self.timing.press_to_last_byte.push(Duration::from_micros(us.into())),
@@ -132,6 +135,9 @@ impl Replica {
         for finding in self.panel.take_findings() {
             self.emit(EventKind::Finding(finding));
         }
+        if std::mem::replace(&mut self.settled_tone, self.tone) != self.tone {
+            self.emit(EventKind::Tone(self.tone));
+        }
         self.lines = 0;
     }
 
@@ -169,12 +175,6 @@ impl Replica {
             } else if byte != b'\r' && self.line.len() < MAX_RUN {
                 self.line.push(byte);
             }
-        }
-    }
-
-    fn set_tone(&mut self, tone: Option<u32>) {
-        if std::mem::replace(&mut self.tone, tone) != tone {
-            self.emit(EventKind::Tone(tone));
         }
     }
 

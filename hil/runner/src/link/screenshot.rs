@@ -4,10 +4,17 @@ use std::path::PathBuf;
 
 use mino_scenario::{Fault, write_file};
 
+use crate::rig;
 use crate::setup::Setup;
 use crate::spec::TargetSpec;
+use crate::terminal::{say, shown};
 
 #[derive(Debug, clap::Args)]
+#[command(after_help = "\
+Example:
+  mino-hil screenshot --target serial:/dev/ttyACM0 --out now.png
+
+The picture is decoded from a redraw, so it shows what the firmware would draw, not what is on the glass.")]
 pub(crate) struct ScreenshotArgs {
     /// The board, such as serial:/dev/ttyACM0 or probe
     #[arg(long, short)]
@@ -24,11 +31,12 @@ pub(crate) struct ScreenshotArgs {
 }
 
 pub(crate) fn screenshot(ScreenshotArgs { target, out, elf, panel }: ScreenshotArgs) -> Result<(), Fault> {
+    let _lock = rig::Board::new(target.clone(), None)?.lock()?;
     let mut board = super::attach(&target, &Setup { elf, panel, ..Setup::default() })?;
     write_file(&out, &board.screenshot()?.to_png())?;
-    println!("{}: pixels from the tap, by a redraw; the glass itself was not read", out.display());
+    say(format!("{}: pixels from the tap, by a redraw; the glass itself was not read", shown(&out)));
     if let Some(reason) = board.replica.panel.blank() {
-        println!("the screen is blank: {reason}");
+        say(format!("the screen is blank: {reason}"));
     }
     Ok(())
 }
