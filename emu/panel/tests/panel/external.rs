@@ -1,0 +1,82 @@
+//! A controller written outside the crate gets the glass, the checks and the log.
+
+use mino_panel::{
+    Blank, Check, Chip, Controller, Glass, Limit, Limits, Nanos, Profile, Scan, Source, SpiSettings, Start,
+};
+
+use crate::bench::{Bench, WHITE};
+
+/// An imaginary 8x4 controller: 01h switches it on, and each byte after 02h is one grey pixel.
+#[derive(Default)]
+struct Grey {
+    on: bool,
+    next: u32,
+}
+
+impl Controller for Grey {
+    fn command(&mut self, byte: u8, chip: &mut Chip) {
+        match byte {
+            0x01 => {
+                self.on = true;
+                let least = Limit { value: Nanos::from_millis(1), source: Source::Datasheet("page 3") };
+                chip.require_wait(Check::SleepWait, "ON", least);
+            }
+            0x02 => {
+                self.next = 0;
+                chip.log_command(byte, "WRITE");
+            }
+            _ => chip.report(Check::UnknownCommand, format_args!("no command {byte:02X}h")),
+        }
+    }
+
+    fn data(&mut self, bytes: &[u8], chip: &mut Chip) {
+        chip.log_parameters(bytes);
+        for &grey in bytes {
+            let (width, _) = chip.memory_size();
+            chip.set_pixel(self.next % width, self.next / width, u32::from(grey) * 0x01_0101);
+            self.next += 1;
+        }
+    }
+
+    fn reset(&mut self) {
+        *self = Self::default();
+    }
+
+    fn scan(&self) -> Scan {
+        let mut scan = Scan::default();
+        scan.blank = (!self.on).then_some(Blank::DisplayOff);
+        scan
+    }
+
+    fn limits(&self) -> Limits {
+        let mut limits = Limits::default();
+        limits.clock_hz = Some(Limit { value: 1_000_000, source: Source::Datasheet("page 9") });
+        limits
+    }
+}
+
+fn bench() -> Bench {
+    let mut glass = Glass::new(8, 4);
+    glass.mirror_y = true;
+    Bench::of(&Profile::custom("grey", glass, Grey::default).unwrap(), Start::Cold { seed: 1 })
+}
+
+#[test]
+fn it_draws_on_the_glass_of_its_profile() {
+    let mut bench = bench();
+    bench.panel.record();
+    assert_eq!(bench.send("02: ff80").send(&"00".repeat(30)).lit(), []);
+    assert_eq!(bench.send("01:").lit(), [(0, 3, WHITE), (1, 3, 0x808080)]);
+    assert_eq!(bench.tripped(), []);
+    assert_eq!(bench.panel.take_trace().command_log(), "     0.000  02h WRITE              ff 80 00*30\n");
+}
+
+#[test]
+fn its_limits_and_faults_are_reported() {
+    let mut bench = bench();
+    bench.panel.set_spi(SpiSettings { hz: 2_000_000, mode: 1 });
+    assert_eq!(
+        bench.send("01: 03: 02:").send(&"00".repeat(33)).tripped(),
+        [Check::ClockTooFast, Check::SleepWait, Check::UnknownCommand, Check::WindowOutsideMemory]
+    );
+}
