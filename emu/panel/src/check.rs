@@ -162,7 +162,7 @@ impl FromStr for Check {
     fn from_str(name: &str) -> Result<Self, UnknownCheck> {
         let wanted = name.trim().to_lowercase().replace(['_', ' '], "-");
         let nearest =
-            Self::ALL.iter().copied().min_by_key(|check| strsim::levenshtein(check.name(), &wanted));
+            Self::ALL.iter().copied().min_by_key(|check| strsim::osa_distance(check.name(), &wanted));
         match nearest.unwrap_or(Self::BytesInFlight) {
             check if check.name() == wanted => Ok(check),
             nearest => Err(UnknownCheck { name: name.to_owned(), nearest }),

@@ -93,7 +93,7 @@ pub(super) fn find(name: &str) -> Result<Module, ProfileError> {
         module.name == wanted || module.name == wanted.replacen(&size, "", 1)
     };
     MODULES.iter().find(is_wanted).copied().ok_or_else(|| {
-        let nearest = Profile::builtin_names().min_by_key(|name| strsim::levenshtein(name, &wanted));
+        let nearest = Profile::builtin_names().min_by_key(|name| strsim::osa_distance(name, &wanted));
         ProfileError::Unknown { name: name.to_owned(), nearest: nearest.unwrap_or_default() }
     })
 }
