@@ -10,6 +10,7 @@ mod config;
 mod options;
 mod round;
 mod run;
+mod session;
 mod sound;
 mod store;
 #[cfg(test)]

@@ -32,8 +32,7 @@ impl Sound {
         }
     }
 
-    pub(crate) fn finish(mut self, now: u64) -> Result<(), WavError> {
-        self.play(None, now);
+    pub(crate) fn finish(self) -> Result<(), WavError> {
         self.recorder?.map_or(Ok(()), |recorder| recorder.finish(self.recorded_ms))
     }
 }

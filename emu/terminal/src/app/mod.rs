@@ -37,7 +37,7 @@ pub(crate) enum Screen {
     },
 }
 
-/// What only the event loop can do.
+/// What only the session can do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Request {
     Quit,

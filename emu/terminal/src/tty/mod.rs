@@ -9,9 +9,10 @@ use std::panic;
 use std::sync::{Mutex, MutexGuard, Once, PoisonError};
 
 use crossterm::terminal;
+use ratatui::layout::Size;
 
 use crate::app::Keyboard;
-pub(crate) use events::{HANG_UP, Message, listen};
+pub(crate) use events::{HANG_UP, INTERRUPT, Message, listen};
 #[cfg(unix)]
 pub(crate) use unix::{stop, suspend_job, watch};
 
@@ -99,10 +100,18 @@ fn send(codes: &str) -> io::Result<()> {
     out.flush()
 }
 
+/// The window's size, or the traditional one where none is reported, as on a serial line.
+pub(crate) fn size() -> Size {
+    let reported = terminal::size().ok().filter(|&(width, height)| width > 0 && height > 0);
+    reported.unwrap_or((80, 24)).into()
+}
+
+pub(crate) type Output = Box<dyn Write + Send>;
+
 /// Standard output with no line buffer, which would split an update into two writes at a line feed.
-pub(crate) fn output() -> io::Result<impl Write> {
+pub(crate) fn output() -> io::Result<Output> {
     #[cfg(unix)]
-    return Ok(std::fs::File::from(std::os::fd::AsFd::as_fd(&io::stdout()).try_clone_to_owned()?));
+    return Ok(Box::new(std::fs::File::from(std::os::fd::AsFd::as_fd(&io::stdout()).try_clone_to_owned()?)));
     #[cfg(not(unix))]
-    Ok(io::stdout())
+    Ok(Box::new(io::stdout()))
 }

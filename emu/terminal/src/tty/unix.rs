@@ -1,7 +1,6 @@
 //! Signals, hang-ups and job control.
 
-use std::sync::mpsc::Sender;
-use std::{io, thread};
+use std::io;
 
 use rustix::event::{PollFd, PollFlags, poll};
 use rustix::io::retry_on_intr;
@@ -9,15 +8,15 @@ use rustix::process::{Signal, getpgrp, getsid, kill_current_process_group};
 use signal_hook::consts::{SIGCONT, SIGHUP, SIGINT, SIGQUIT, SIGSTOP, SIGTERM, SIGTSTP};
 use signal_hook::iterator::Signals;
 
+use super::events::spawn;
 use super::{HANG_UP, Message, Tty};
 
 /// Turns signals, and the terminal going away, into messages.
-pub(crate) fn watch(messages: &Sender<Message>) -> io::Result<()> {
+pub(crate) fn watch(deliver: impl Fn(Message) + Clone + Send + 'static) -> io::Result<()> {
     let mut signals = Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP, SIGCONT])?;
-    let sender = messages.clone();
-    thread::spawn(move || {
-        signals.forever().try_for_each(|signal| {
-            sender.send(match signal {
+    spawn(deliver.clone(), move |deliver| {
+        signals.forever().for_each(|signal| {
+            deliver(match signal {
                 SIGTSTP => Message::Stop,
                 SIGCONT => Message::Continue,
                 _ => Message::End(signal as u8),
@@ -26,13 +25,12 @@ pub(crate) fn watch(messages: &Sender<Message>) -> io::Result<()> {
     });
 
     // SIGHUP does not reach every process, and crossterm reads a closed terminal for ever without saying so.
-    let sender = messages.clone();
-    thread::spawn(move || {
+    spawn(deliver, |deliver| {
         let stdin = io::stdin();
         let mut hang_up = [PollFd::new(&stdin, PollFlags::empty())];
         if retry_on_intr(|| poll(&mut hang_up, None)).is_ok() && hang_up[0].revents().contains(PollFlags::HUP)
         {
-            let _ = sender.send(Message::End(HANG_UP));
+            deliver(Message::End(HANG_UP));
         }
     });
     Ok(())

@@ -48,14 +48,14 @@ pub(super) struct Panel {
 
 const WIDE: Panel = Panel {
     scale: Scale::Full,
-    size: Size::new(50, 23),
+    size: Size::new(52, 23),
     least_height: 23,
-    well: (14, 1),
-    hold: (3, 2),
-    next: (38, 2),
+    well: (15, 1),
+    hold: (4, 2),
+    next: (39, 2),
     next_count: 5,
-    stats: Rect::new(3, 11, 10, 12),
-    legend: Some((38, 19)),
+    stats: Rect::new(4, 11, 10, 12),
+    legend: Some((39, 19)),
 };
 
 const NARROW: Panel = Panel {

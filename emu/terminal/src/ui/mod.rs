@@ -71,8 +71,11 @@ pub(crate) fn draw(frame: &mut Frame, app: &App, theme: Theme) {
                 .render(window.centered_vertically(Constraint::Length(4)), buffer);
         }
     };
-    for (player, &area) in layout.areas.iter().enumerate() {
-        player::draw(&mut Canvas { buffer, area, theme }, layout.panel, app, player);
+    // These two would leave only scraps of the wells showing.
+    if !matches!(app.screen, Screen::Help | Screen::Scores) {
+        for (player, &area) in layout.areas.iter().enumerate() {
+            player::draw(&mut Canvas { buffer, area, theme }, layout.panel, app, player);
+        }
     }
     footer(app, theme).render(layout.footer, buffer);
     if let Some(dialog) = screens::dialog(app, theme) {

@@ -131,15 +131,16 @@ fn results(app: &App, theme: Theme) -> Dialog {
     dialog.lines =
         table_of(standings.iter().map(|&(place, player)| (place, &entries[player], place == 1)), theme);
     dialog.gap();
-    if seats.len() > 1 {
-        let wins: Vec<_> = app.wins.iter().map(u32::to_string).collect();
-        dialog.line(format!("Rounds won: {}", wins.join(" - ")), Style::new());
+    let winners = seats.iter().zip(&app.wins).filter(|&(_, &wins)| wins > 0);
+    let wins: Vec<_> = winners.map(|(seat, wins)| format!("{} has {wins}", seat.name)).collect();
+    if !wins.is_empty() {
+        dialog.paragraph(&format!("Rounds won: {}", wins.join(", ")), Style::new());
     }
     match &app.scores {
         Err(error) => dialog.paragraph(&format!("Scores not kept: {error}"), theme.text(Ink::DANGER)),
         Ok(scores) => {
             for (place, entry) in (1..).zip(scores.table(app.round.scoring())) {
-                if entries.contains(entry) && dialog.lines.len() < 11 {
+                if entries.contains(entry) {
                     dialog.line(format!("High score #{place}: {}", entry.name), theme.text(Ink::ACCENT));
                 }
             }

@@ -1,0 +1,172 @@
+//! The app joined to the terminal, the speaker and the clock.
+//!
+//! One thread blocks on keys, one on signals and one on the next deadline. Whichever wakes takes the session's lock
+//! and does the whole step itself, so a key reaches the screen without waiting for a second thread to be scheduled.
+
+use std::any::Any;
+use std::io;
+use std::panic;
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use crossterm::event::Event;
+
+use crate::app::{App, Request};
+use crate::sound::Sound;
+use crate::tty::{self, HANG_UP, INTERRUPT, Message, Tty};
+use crate::ui::{Display, Theme};
+
+/// How long the first frame waits to hear about the keyboard, so that no needless warning flashes by.
+const KEYBOARD_WAIT: Duration = Duration::from_millis(150);
+
+enum Ending {
+    Quit,
+    Signal(u8),
+    Panic(Box<dyn Any + Send>),
+}
+
+struct Session {
+    app: App,
+    sound: Sound,
+    tty: Tty,
+    display: Display<tty::Output>,
+    started: Instant,
+    /// When the timer thread will next wake by itself.
+    alarm: Option<Duration>,
+    ending: Option<Ending>,
+}
+
+#[derive(Default)]
+struct Shared {
+    session: Mutex<Option<Session>>,
+    timer: Condvar,
+}
+
+/// Plays to the end and restores the terminal. Gives back `app` and `sound`, with the signal that ended play.
+pub(crate) fn play(mut app: App, sound: Sound, theme: Theme) -> io::Result<(App, Sound, Option<u8>)> {
+    let shared = Arc::new(Shared::default());
+    let deliver = {
+        let shared = Arc::clone(&shared);
+        move |message| shared.deliver(message)
+    };
+    // Held until the session is there to take messages.
+    let mut slot = shared.lock();
+    #[cfg(unix)]
+    tty::watch(deliver.clone())?;
+    let mut display = Display::new(tty::output()?, theme)?;
+    display.resize(tty::size(), &mut app)?;
+    let (tty, started) = (Tty::take()?, Instant::now());
+    *slot = Some(Session { app, sound, tty, display, started, alarm: Some(KEYBOARD_WAIT), ending: None });
+    tty::listen(deliver);
+
+    let Session { app, sound, ending, .. } = shared.keep_time(slot);
+    match ending {
+        Some(Ending::Panic(payload)) => panic::resume_unwind(payload),
+        Some(Ending::Signal(signal)) => Ok((app, sound, Some(signal))),
+        Some(Ending::Quit) | None => Ok((app, sound, None)),
+    }
+}
+
+impl Shared {
+    /// A thread that panics sends word of it, which is how the others learn.
+    fn lock(&self) -> MutexGuard<'_, Option<Session>> {
+        self.session.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn deliver(&self, message: Message) {
+        let mut slot = self.lock();
+        let Some(session) = slot.as_mut() else { return };
+        let alarm = session.alarm;
+        session.step(Some(message));
+        if session.ending.is_some() || session.alarm != alarm {
+            self.timer.notify_one();
+        }
+    }
+
+    /// Steps the session at each of its deadlines, and returns it when it has ended.
+    fn keep_time(&self, mut slot: MutexGuard<'_, Option<Session>>) -> Session {
+        loop {
+            if let Some(session) = slot.take_if(|session| session.ending.is_some()) {
+                return session;
+            }
+            let wait = slot
+                .as_ref()
+                .and_then(|session| Some(session.alarm?.saturating_sub(session.started.elapsed())));
+            match wait {
+                Some(Duration::ZERO) => slot.iter_mut().for_each(|session| session.step(None)),
+                Some(wait) => {
+                    slot = self.timer.wait_timeout(slot, wait).unwrap_or_else(PoisonError::into_inner).0
+                }
+                None => slot = self.timer.wait(slot).unwrap_or_else(PoisonError::into_inner),
+            }
+        }
+    }
+}
+
+impl Session {
+    /// Brings the app up to the present, gives it `message`, and shows and sounds the result.
+    fn step(&mut self, message: Option<Message>) {
+        if let Some(Message::Panic(payload)) = message {
+            self.ending = Some(Ending::Panic(payload));
+        } else if self.ending.is_none() && self.try_step(message).is_err() {
+            // Only a terminal that has gone can fail.
+            self.ending = Some(Ending::Signal(HANG_UP));
+        }
+    }
+
+    fn try_step(&mut self, message: Option<Message>) -> io::Result<()> {
+        let now = self.started.elapsed().as_millis() as u64;
+        self.app.advance(now);
+        message.map_or(Ok(()), |message| self.handle(message))?;
+        if self.ending.is_none() && self.tty.is_held() {
+            self.display.update(&self.app)?;
+        }
+        self.sound.play(self.app.pitch(), now);
+        self.alarm = self.app.deadline().map(Duration::from_millis);
+        Ok(())
+    }
+
+    fn handle(&mut self, message: Message) -> io::Result<()> {
+        match message {
+            Message::Keyboard(keyboard) => {
+                self.tty.set_keyboard(keyboard)?;
+                self.app.set_keyboard(keyboard);
+                // Only now are changes of size being reported.
+                self.obey(Request::Redraw)?;
+            }
+            Message::Event(Event::Key(key)) => {
+                self.app.key(key).map_or(Ok(()), |request| self.obey(request))?
+            }
+            Message::Event(Event::FocusLost) => self.app.pause(),
+            Message::Event(Event::Resize(..)) => self.obey(Request::Redraw)?,
+            Message::Event(_) | Message::Panic(_) => {}
+            Message::End(signal) => self.ending = Some(Ending::Signal(signal)),
+            #[cfg(unix)]
+            Message::Stop => {
+                self.app.pause();
+                tty::stop(&self.tty)?;
+            }
+            #[cfg(unix)]
+            Message::Continue => {
+                self.app.pause();
+                self.tty.enter(self.app.keyboard)?;
+                self.obey(Request::Redraw)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn obey(&mut self, request: Request) -> io::Result<()> {
+        match request {
+            Request::Quit => self.ending = Some(Ending::Quit),
+            Request::Interrupt => self.ending = Some(Ending::Signal(INTERRUPT)),
+            Request::Suspend => {
+                self.app.pause();
+                #[cfg(unix)]
+                tty::suspend_job(&self.tty)?;
+            }
+            Request::Redraw => self.display.resize(tty::size(), &mut self.app)?,
+        }
+        Ok(())
+    }
+}
