@@ -43,7 +43,12 @@ fn csv_as_spreadsheets_save_it() {
         let (time, levels) = line.split_once(',').unwrap();
         time.parse::<f64>().map_or(line.to_owned(), |time| format!("{time:.4E},{levels}"))
     }));
-    assert_is_the_drawing(capture().sigrok_csv().replace(',', ";"));
+    assert_is_the_drawing(capture().sigrok_csv().replace(',', ";").to_uppercase());
+    assert_is_the_drawing(each_line(&csv, |line| format!("{line},checked")).replacen(
+        '\n',
+        "\ns,-,-,-,-,-,-\n",
+        1,
+    ));
 }
 
 #[test]

@@ -59,7 +59,10 @@ fn a_bad_line_is_named() {
         ("$timescale 1 year $end".to_owned(), "line 1: \"1year\" is not a time scale"),
         ("sck,mosi,dc\n0,1,0\n0,1".to_owned(), "line 3: the row has no column 3; is the file cut short?"),
         ("sck,mosi,dc\n0,1,0\n0,3.3,0".to_owned(), "line 3: column 2 holds \"3.3\", which is not 0 or 1"),
-        ("Time [s],sck,mosi,dc\n2,0,1,0\n1,1,1,0".to_owned(), "line 3: the time goes back from 2 to 1"),
+        (
+            "Time [s],sck,mosi,dc\n2,0,1,0\n1,1,1,0".to_owned(),
+            "line 3: the time goes back from 2 to 1; thousands separators are not read",
+        ),
     ] {
         assert_eq!(refusal(file), message);
     }
