@@ -12,8 +12,6 @@ namespace Antmicro.Renode.Peripherals.Mino
             this.rcc = rcc;
             this.pacer = pacer;
             machine.MachineReset += _ => LeaveReset();
-            // Renode takes a UsageFault, which a Cortex-M0 lacks, so its vector is 0. The chip takes a HardFault.
-            cpu.AddHook(0, (_, _) => cpu.PC = Vector(3) | 1);
         }
 
         // Not set while code that a probe has put in RAM is running.
@@ -96,9 +94,10 @@ namespace Antmicro.Renode.Peripherals.Mino
             else if(state == State.Halted && Debugging(C_STEP))
             {
                 haltReasons |= HALTED;
-                if(CanFetch)
+                // A request to stop that is left over from the halt uses up the first try.
+                for(var (tries, executed) = (0, 0UL); CanFetch && executed == 0 && tries < 3; tries++)
                 {
-                    cpu.ExecuteInstructions(1, out _);
+                    cpu.ExecuteInstructions(1, out executed);
                 }
             }
             else if(state == State.Halted)
@@ -115,11 +114,14 @@ namespace Antmicro.Renode.Peripherals.Mino
             if(InRam(Register(PC)) && InRam(caller) && IsBreakpoint(caller))
             {
                 CallReturned.Reset();
-                if(hooked.Add(caller))
-                {
-                    cpu.AddHook(caller, (_, _) => HaltAtBreakpoint(caller));
-                }
+                Hook(caller, () => HaltAtBreakpoint(caller));
             }
+        }
+
+        private void Hook(uint address, Action action)
+        {
+            cpu.RemoveHooksAt(address);
+            cpu.AddHook(address, (_, _) => action());
         }
 
         private void HaltAtBreakpoint(uint address)
@@ -136,6 +138,8 @@ namespace Antmicro.Renode.Peripherals.Mino
             cpu.VectorTableOffset = FlashStart;
             cpu.SP = Vector(0);
             cpu.PC = Vector(1) | 1;
+            // Renode takes a UsageFault, which a Cortex-M0 lacks, so its vector is 0. The chip takes a HardFault.
+            Hook(0, () => cpu.PC = Vector(3) | 1);
             wasReset = true;
             var caught = Debugging(0) && (exceptionControl & VC_CORERESET) != 0;
             haltReasons |= caught ? VCATCH : 0;
@@ -189,7 +193,6 @@ namespace Antmicro.Renode.Peripherals.Mino
         private readonly CortexM cpu;
         private readonly Rcc rcc;
         private readonly Pacer pacer;
-        private readonly HashSet<uint> hooked = new HashSet<uint>();
         private State state;
         private uint control, exceptionControl, haltReasons, data;
         private bool wasReset;

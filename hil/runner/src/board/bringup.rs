@@ -13,10 +13,17 @@ use crate::interrupt;
 use crate::link::{self, Board};
 use crate::setup::Setup;
 use crate::spec::TargetSpec;
+use crate::terminal::say;
 
 const POLL: Duration = Duration::from_millis(15);
 
+const EXAMPLES: &str = "\
+Examples:
+  mino-hil bringup
+  mino-hil bringup --target serial:/dev/ttyACM0 --card card.png";
+
 #[derive(Debug, clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub(crate) struct BringupArgs {
     /// The board, such as probe or serial:/dev/ttyACM0
     #[arg(long, short, default_value = "probe")]
@@ -79,7 +86,7 @@ pub(crate) fn bringup(BringupArgs { target, elf, panel, patience, card }: Bringu
     bench.check_i2c(&scan.addresses, scan.stuck)?;
 
     if bench.faults.is_empty() {
-        println!("\nEverything checked is wired correctly.");
+        say("\nEverything checked is wired correctly.");
         return Ok(());
     }
     Err(Fault::Crash(format!("the board is not ready:\n  {}", bench.faults.join("\n  "))))
@@ -94,7 +101,7 @@ struct Bench {
 
 impl Bench {
     fn check_display(&mut self) -> Result<(), Fault> {
-        println!("Display: a test card has been sent.");
+        say("Display: a test card has been sent.");
         if !self.ask("Do you see it?")? {
             match self.ask("Is the screen lit at all?")? {
                 true => self.blame("the display shows nothing", &["sck", "mosi", "cs", "dc", "reset"]),
@@ -111,14 +118,14 @@ impl Bench {
     }
 
     fn check_buttons(&mut self, patience: Duration) -> Result<(), Fault> {
-        println!("\nButtons: let go of them all.");
+        say("\nButtons: let go of them all.");
         let mut stuck = Vec::new();
         self.wait_for_release(&mut stuck, patience)?;
         for name in self.board.describe().buttons {
             if stuck.contains(&name) {
                 continue;
             }
-            println!("  Press {name}");
+            say(format_args!("  Press {name}"));
             let mut down = self.watch_buttons(&stuck, patience, |down| !down.is_empty())?;
             if down.is_empty() {
                 self.blame(&format!("the button {name} does nothing, or has no ground"), &[&name]);
@@ -127,7 +134,7 @@ impl Bench {
                 down.retain(|other| *other != name);
                 self.blame(&fault, &[&name].into_iter().chain(&down).map(String::as_str).collect::<Vec<_>>());
             }
-            println!("  Let go");
+            say("  Let go");
             self.wait_for_release(&mut stuck, patience)?;
         }
         Ok(())
@@ -175,7 +182,8 @@ impl Bench {
             return Ok(());
         }
         let found: Vec<_> = addresses.iter().map(|address| format!("{address:#04x}")).collect();
-        println!("\nI2C: {} answered.", if found.is_empty() { "nothing".into() } else { found.join(", ") });
+        let who = if found.is_empty() { "nothing".into() } else { found.join(", ") };
+        say(format_args!("\nI2C: {who} answered."));
         if stuck {
             self.blame("the I2C bus is stuck: a line is held low", &["scl", "sda"]);
         } else if found.is_empty() {
@@ -202,8 +210,7 @@ impl Bench {
 
     fn ask(&self, question: &str) -> Result<bool, Fault> {
         loop {
-            print!("  {question} [y/n] ");
-            let _ = io::stdout().flush();
+            let _ = write!(io::stdout(), "  {question} [y/n] ").and(io::stdout().flush());
             match self.next_line()?.trim().to_lowercase().as_str() {
                 "y" | "yes" => return Ok(true),
                 "n" | "no" => return Ok(false),

@@ -7,8 +7,15 @@ use mino_scenario::Fault;
 use super::{DEFAULT_CHIP, probe};
 use crate::link::Image;
 use crate::spec::TargetSpec;
+use crate::terminal::{say, shown};
+
+const EXAMPLES: &str = "\
+Examples:
+  mino-hil flash --elf firmware.elf
+  mino-hil flash --elf firmware.elf --target probe:0483:374b --chip STM32F051R8";
 
 #[derive(Debug, clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub(crate) struct FlashArgs {
     /// The image, such as the one that firmware/build makes
     #[arg(long, value_name = "FILE")]
@@ -30,9 +37,9 @@ pub(crate) fn flash(FlashArgs { elf, target, chip, force }: FlashArgs) -> Result
         return Err(Fault::Input(format!("`{target}` cannot be flashed: give probe or probe:SELECTOR")));
     };
     if probe::flash(selector.as_deref(), &chip, &image, force)? {
-        println!("Flashed and verified {}", elf.display());
+        say(format_args!("Flashed and verified {}", shown(&elf)));
     } else {
-        println!("The chip already holds {}, so it was only reset", elf.display());
+        say(format_args!("The chip already holds {}, so it was only reset", shown(&elf)));
     }
     Ok(())
 }

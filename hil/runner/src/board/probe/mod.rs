@@ -23,6 +23,7 @@ pub(crate) use self::worker::probe_helper;
 use super::{DEFAULT_CHIP, elf};
 use crate::link::{Board, Image, Limits, Transport};
 use crate::setup::Setup;
+use crate::terminal::{say, shown};
 
 /// After this long without a byte, the probe looks where the core is. The board's watchdog comes later.
 const SUSPICIOUS_SILENCE: Duration = Duration::from_millis(250);
@@ -37,7 +38,7 @@ pub(crate) fn open_probe(selector: Option<&str>, chip: Option<&str>, setup: &Set
         if let Some((image, segments)) = image.zip(segments)
             && program(&mut helper, segments, false)?
         {
-            eprintln!("Flashed and verified {}", image.path().display());
+            say(format_args!("Flashed and verified {}", shown(image.path())));
         }
         helper.ask(&Request::Restart { control_block: image.and_then(control_block) })?;
         Ok(helper)

@@ -136,6 +136,11 @@ impl Target for Simulated {
         self.checked(|board| board.set_button(name, state))
     }
 
+    fn press(&mut self, name: &str, release_ms: u64, until_ms: u64) -> Result<(), Fault> {
+        self.now = self.now.max(until_ms);
+        self.checked(|board| board.press(name, release_ms, until_ms))
+    }
+
     fn run_until(&mut self, ms: u64) -> Result<(), Fault> {
         self.now = self.now.max(ms);
         self.checked(|board| board.run_until(ms))
