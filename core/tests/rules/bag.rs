@@ -31,6 +31,9 @@ fn every_kind_is_as_likely_in_every_place() {
 fn a_seed_always_deals_the_same() {
     let letters: String = dealt(7)[..21].iter().map(|kind| format!("{kind:?}")).collect();
     assert_eq!(letters, "TJSLOZIIOJTZSLLTISJOZ");
+    let many =
+        (0..3000).flat_map(dealt).fold(0_u32, |sum, kind| sum.wrapping_mul(31).wrapping_add(kind as u32));
+    assert_eq!(many, 1_994_993_092);
 }
 
 #[test]

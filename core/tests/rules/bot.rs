@@ -7,6 +7,7 @@ use crate::support::{game, play};
 fn play_out(game: &mut Game, pace_ms: u16, lines: u32) -> u64 {
     let mut inputs = 0;
     while game.outcome().is_none() && game.lines() < lines {
+        assert!(inputs < 30 * u64::from(lines), "the bot is getting nowhere");
         inputs += 1;
         game.advance(inputs * u64::from(pace_ms));
         if let Some(input) = Bot::new(pace_ms).next_input(game) {

@@ -80,11 +80,16 @@ fn the_last_kick_makes_a_full_spin_of_a_mini_even_going_upward() {
 }
 
 #[test]
-fn walls_floor_and_ceiling_block() {
-    let fits = |x, y| Board::EMPTY.fits(Piece::new(Kind::O, North, x, y));
-    assert!(fits(0, 0) && fits(8, HEIGHT as i8 - 2));
-    for (x, y) in [(-1, 0), (9, 0), (0, -1), (0, HEIGHT as i8 - 1), (127, 127), (-128, -128)] {
-        assert!(!fits(x, y));
+fn a_piece_fits_when_each_cell_is_inside_the_well_and_free() {
+    let inside = |(x, y): (i8, i8)| (0..WIDTH as i8).contains(&x) && (0..HEIGHT as i8).contains(&y);
+    let places = [-128, -3, -2, -1, 0, 6, 7, 8, 9, 36, 37, 38, 39, 127];
+    let mut rows = [Row::EMPTY; HEIGHT];
+    rows[38] = Row::EMPTY.with_block(7, Kind::O);
+    for (kind, facing) in Kind::ALL.into_iter().flat_map(|kind| Facing::ALL.map(|facing| (kind, facing))) {
+        for piece in places.into_iter().flat_map(|x| places.map(|y| Piece::new(kind, facing, x, y))) {
+            let fits = piece.cells().into_iter().all(|cell| inside(cell) && cell != (7, 38));
+            assert_eq!(Board::new(rows).fits(piece), fits, "{piece:?}");
+        }
     }
     assert_eq!(Board::EMPTY.turn(Piece::new(Kind::I, North, 127, -128), Turn::Clockwise), None);
 }

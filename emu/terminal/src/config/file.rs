@@ -98,30 +98,33 @@ impl<'de> Deserialize<'de> for Keys {
 }
 
 #[derive(Clone, Copy, Deserialize)]
-#[serde(try_from = "i64")]
+#[serde(try_from = "toml::Value")]
 pub(super) struct Millis(pub(super) u16);
 
-impl TryFrom<i64> for Millis {
+impl TryFrom<toml::Value> for Millis {
     type Error = String;
 
-    fn try_from(ms: i64) -> Result<Self, String> {
-        within(ms, 0..=1000).map(Self)
+    fn try_from(ms: toml::Value) -> Result<Self, String> {
+        within(&ms, 0..=1000).map(Self)
     }
 }
 
 #[derive(Deserialize)]
-#[serde(try_from = "i64")]
+#[serde(try_from = "toml::Value")]
 pub(super) struct Level(pub(super) u8);
 
-impl TryFrom<i64> for Level {
+impl TryFrom<toml::Value> for Level {
     type Error = String;
 
-    fn try_from(level: i64) -> Result<Self, String> {
-        within(level, 1..=MAX_START_LEVEL.into()).map(Self)
+    fn try_from(level: toml::Value) -> Result<Self, String> {
+        within(&level, 1..=MAX_START_LEVEL.into()).map(Self)
     }
 }
 
-fn within<T: TryFrom<i64>>(value: i64, range: RangeInclusive<i64>) -> Result<T, String> {
+/// Also takes the number in quotes, with or without "ms".
+fn within<T: TryFrom<i64>>(value: &toml::Value, range: RangeInclusive<i64>) -> Result<T, String> {
+    let quoted = || value.as_str()?.trim().trim_end_matches("ms").trim().parse().ok();
+    let value = value.as_integer().or_else(quoted).ok_or("expected a whole number")?;
     let narrowed = T::try_from(value).ok().filter(|_| range.contains(&value));
     narrowed.ok_or_else(|| format!("{value} is outside {} to {}", range.start(), range.end()))
 }

@@ -41,6 +41,10 @@ pub(crate) fn load(path: &Path) -> Result<Round, StoreError> {
     }
 }
 
+fn is_replaceable(path: &Path) -> bool {
+    load(path).err().is_none_or(|error| error.is_not_found())
+}
+
 impl Store {
     /// Saves at a player's request, always to a new file.
     pub(crate) fn save(&self, round: &Round) -> Result<PathBuf, StoreError> {
@@ -56,17 +60,20 @@ impl Store {
         }
     }
 
-    /// Saves over the last autosave or, if that cannot be understood, beside it.
+    /// Saves in place of the last autosave or, if that cannot be understood, beside it.
     pub(crate) fn autosave(&self, round: &Round) -> Result<PathBuf, StoreError> {
         let staged = self.stage(round)?;
-        let slot = |number| match number {
-            1 => self.folder.join(format!("autosave.{EXTENSION}")),
-            _ => self.folder.join(format!("autosave-{number}.{EXTENSION}")),
-        };
-        let free =
-            (1..=AUTOSAVE_SLOTS).map(slot).find(|path| load(path).err().is_none_or(|e| e.is_not_found()));
-        let path =
-            free.ok_or_else(|| self.write_error(io::Error::other("every autosave slot is unreadable")))?;
+        let slot = |suffix: &str| self.folder.join(format!("autosave{suffix}.{EXTENSION}"));
+        let mut slots =
+            [slot("")].into_iter().chain((2..=AUTOSAVE_SLOTS).map(|number| slot(&format!("-{number}"))));
+        let path = slots
+            .find(|path| is_replaceable(path))
+            .ok_or_else(|| self.write_error(io::Error::other("every autosave slot is unreadable")))?;
+        // Starting a new game by mistake and leaving it at once should not cost the game before.
+        let previous = slot("-previous");
+        if is_replaceable(&previous) {
+            let _ = fs::rename(&path, previous);
+        }
         staged.persist(&path).map_err(|failed| self.write_error(failed.error))?;
         Ok(path)
     }
@@ -76,7 +83,10 @@ impl Store {
         let paths = fs::read_dir(&self.folder).into_iter().flatten().flatten().map(|entry| entry.path());
         paths
             .filter(|path| path.extension().is_some_and(|extension| extension == EXTENSION))
-            .max_by_key(|path| fs::metadata(path).and_then(|metadata| metadata.modified()).ok())
+            // In one tick of the clock, `autosave.mino` sorts after `autosave-previous.mino`.
+            .max_by_key(|path| {
+                (fs::metadata(path).and_then(|metadata| metadata.modified()).ok(), path.clone())
+            })
             .ok_or_else(|| StoreError::NoSave { folder: self.folder.clone() })
     }
 

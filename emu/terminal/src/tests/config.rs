@@ -40,6 +40,7 @@ fn files_as_editors_save_them_read_the_same() {
         marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
         marked.encode_utf16().flat_map(u16::to_be_bytes).collect(),
         example().replace('\n', "\r").into_bytes(),
+        example().replace("120", "'120 ms'").replace("level = 3", "level = '3'").into_bytes(),
         example()
             .replace("\"left\"", "\"Left\"")
             .replace("\"a\"", "\"A\"")
@@ -65,6 +66,7 @@ fn mistakes_get_a_line_and_a_cause() {
     let cases = [
         ("\ndas_ms = 1001", "terminal.toml:2: 1001 is outside 0 to 1000"),
         ("arr_ms = -1", "terminal.toml:1: -1 is outside 0 to 1000"),
+        ("arr_ms = 16.7", "terminal.toml:1: expected a whole number"),
         ("level = 21", "terminal.toml:1: 21 is outside 1 to 20"),
         ("scoring = 'nes'", "terminal.toml:1: unknown scoring \"nes\": use \"guideline\" or \"classic\""),
         ("[solo]\nlfet = 'a'", "terminal.toml:2: unknown field `lfet`, expected one of `name`"),

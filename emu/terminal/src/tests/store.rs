@@ -81,6 +81,8 @@ fn a_save_never_replaces_a_file_and_an_autosave_only_its_own() {
     let names = ["save-1.mino", "autosave.mino", "save-2.mino", "autosave.mino"];
     assert_eq!(paths.map(Result::unwrap), names.map(|name| table.path(name)));
 
+    assert_eq!(fs::read(table.path("autosave-previous.mino")).unwrap(), SAVE_1);
+
     fs::write(table.path("autosave.mino"), "a letter").unwrap();
     assert_eq!(store.autosave(round).unwrap(), table.path("autosave-2.mino"));
     assert_eq!(fs::read(table.path("autosave.mino")).unwrap(), b"a letter");
