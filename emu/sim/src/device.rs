@@ -16,6 +16,13 @@ pub trait Firmware {
     fn values(&self, _values: &mut Values) {}
 }
 
+/// A closure is a poll function. It can publish values through [`Board::publish`].
+impl<F: FnMut(u64) -> Option<u64>> Firmware for F {
+    fn poll(&mut self, now_ms: u64) -> Option<u64> {
+        self(now_ms)
+    }
+}
+
 /// Hardware with firmware on it. Each [`Emulator`](crate::Emulator) boots a fresh copy.
 #[derive(Clone)]
 pub struct Device {

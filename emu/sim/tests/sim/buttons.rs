@@ -7,15 +7,15 @@ use mino_sim::ButtonState::{Pressed, Released};
 use mino_sim::panel::{Check, Nanos};
 use mino_sim::{Board, Crash, Device};
 
-use crate::{Poll, assert_log, boot, hardware, times_tripped};
+use crate::{assert_log, boot, hardware, times_tripped};
 
 fn reporter() -> Device {
     Device::polled("reporter", hardware(), |board| {
         let (mut fire, mut log) = (board.button("fire"), board.log());
-        Poll(move |now| {
+        move |now| {
             writeln!(log, "{now} {}", if fire.is_low().unwrap() { "down" } else { "up" }).unwrap();
             None
-        })
+        }
     })
 }
 

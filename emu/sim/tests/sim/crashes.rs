@@ -5,7 +5,7 @@ use embedded_hal::delay::DelayNs;
 use embedded_hal::digital::InputPin;
 use mino_sim::{ButtonState, Crash, Device, Emulator, Options};
 
-use crate::{Poll, assert_log, boot, hardware};
+use crate::{assert_log, boot, hardware};
 
 #[test]
 fn a_panic_is_reported_with_its_message_place_and_last_words() {
@@ -37,7 +37,7 @@ fn a_loop_that_never_yields_is_a_hang_in_every_style() {
     let devices = [
         Device::polled("spin", hardware(), move |board| {
             spin(board);
-            Poll(|_| None)
+            |_| None
         }),
         Device::looping("spin", hardware(), spin),
         Device::asynchronous("spin", hardware(), async move |board| spin(board)),
@@ -51,13 +51,13 @@ fn a_loop_that_never_yields_is_a_hang_in_every_style() {
 
 #[test]
 fn a_deadline_that_never_moves_on_is_a_crash() {
-    let mut emulator = boot(&Device::polled("stuck", hardware(), |_| Poll(|_| Some(30))));
+    let mut emulator = boot(&Device::polled("stuck", hardware(), |_| |_| Some(30)));
     assert_eq!(emulator.run_until(100), Err(Crash::TimeNeverAdvances { at_ms: 30 }));
 }
 
 #[test]
 fn many_button_changes_in_one_millisecond_are_no_crash() {
-    let mut emulator = boot(&Device::polled("idle", hardware(), |_| Poll(|_| None)));
+    let mut emulator = boot(&Device::polled("idle", hardware(), |_| |_| None));
     for state in [ButtonState::Pressed, ButtonState::Released].repeat(600) {
         assert_eq!(emulator.set_button("fire", state), Ok(()));
     }

@@ -4,7 +4,7 @@ use embedded_hal::delay::DelayNs;
 use embedded_hal::i2c::I2c;
 use mino_sim::{Board, Device, Eeprom, EepromChip, EepromFile, EepromFileError, Hardware};
 
-use crate::{Poll, boot};
+use crate::boot;
 
 const CHIP: EepromChip = EepromChip::LC32;
 
@@ -48,12 +48,12 @@ fn a_write_with_no_stop_stores_nothing() {
 fn power_lost_in_a_write_cycle_spoils_that_page_alone() {
     let device = Device::polled("writer", hardware(), |board| {
         let mut i2c = board.i2c();
-        Poll(move |now| {
+        move |now| {
             if now == 1 {
                 i2c.write(0x50, &[0, 32, 7]).unwrap();
             }
             (now == 0).then_some(1)
-        })
+        }
     });
     for (cut_at, is_whole) in [(5, false), (6, true)] {
         let mut emulator = boot(&device);

@@ -8,7 +8,7 @@ mod parts;
 mod styles;
 
 use mino_sim::panel::{Check, Profile, SpiSettings};
-use mino_sim::{Board, Device, Emulator, EventKind, Firmware, Hardware, Options};
+use mino_sim::{Board, Device, Emulator, EventKind, Hardware, Options};
 
 /// 800 ns a byte.
 fn hardware() -> Hardware {
@@ -40,13 +40,4 @@ fn times_tripped(board: &Board, check: Check) -> usize {
         .iter()
         .filter(|event| matches!(&event.kind, EventKind::Finding(found) if found.check == check))
         .count()
-}
-
-/// Polled firmware from a closure.
-struct Poll<F>(F);
-
-impl<F: FnMut(u64) -> Option<u64>> Firmware for Poll<F> {
-    fn poll(&mut self, now_ms: u64) -> Option<u64> {
-        (self.0)(now_ms)
-    }
 }

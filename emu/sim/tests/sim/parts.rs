@@ -6,7 +6,7 @@ use embedded_hal::spi::SpiDevice;
 use mino_sim::panel::{Level, Nanos};
 use mino_sim::{Device, Emulator, Encoder, Part, RegisterSensor, SpiPart, Step, StepError, Value, Values};
 
-use crate::{Poll, assert_log, boot, hardware, log};
+use crate::{assert_log, boot, hardware, log};
 
 /// A part written outside the crate: an SPI converter with an enable pin and a step of its own.
 #[derive(Default)]
@@ -52,11 +52,11 @@ fn bench() -> Emulator {
         .part("adc", |_| Converter::default());
     boot(&Device::polled("bench", hardware, |board| {
         let (mut pins, mut log) = (["a", "b"].map(|pin| board.input("knob", pin)), board.log());
-        Poll(move |_| {
+        move |_| {
             let [a, b] = pins.each_mut().map(|pin| u8::from(pin.is_high().unwrap()));
             writeln!(log, "{a}{b}").unwrap();
             None
-        })
+        }
     }))
 }
 

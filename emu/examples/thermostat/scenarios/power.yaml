@@ -1,0 +1,9 @@
+# No `set` or `turn`, so this one runs over the link too.
+name: the button switches it off and on
+steps:
+  - snapshot: idle
+  - press: power
+  - expect: { mode: "off" }
+  - snapshot: "off"
+  - press: power
+  - expect: { mode: idle }

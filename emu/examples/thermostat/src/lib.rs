@@ -1,0 +1,35 @@
+//! Polled firmware with a sensor and an encoder, on simulated parts.
+
+use mino_sim::panel::Profile;
+use mino_sim::{Board, Device, Encoder, Hardware, RegisterSensor};
+use thermostat_firmware::{Knob, PANEL, SENSOR_ADDRESS, Thermostat, start_display};
+
+/// A room at 21 degrees, a knob and a button.
+pub fn hardware() -> Hardware {
+    let sensor = |_seed| RegisterSensor::on_i2c(SENSOR_ADDRESS).register(0, 21).field("temperature", &[0, 1]);
+    Hardware::new(Profile::builtin(PANEL).expect("a built-in profile"))
+        .button("power", &["Space"])
+        .part("knob", |_seed| Encoder::new())
+        .part("sensor", sensor)
+}
+
+/// The encoder's pins.
+pub fn knob(board: &Board) -> Knob<mino_sim::hal::InputPin> {
+    Knob::new(board.input("knob", "a"), board.input("knob", "b"))
+}
+
+/// The thermostat on that hardware.
+pub fn device() -> Device {
+    Device::polled("thermostat", hardware(), |board| {
+        let buffer = vec![0; 512].leak();
+        let display = start_display(board.spi_device(), board.dc(), board.reset(), board.delay(), buffer);
+        let mut thermostat = Thermostat::new(display, board.i2c(), knob(board), board.button("power"));
+        let board = board.clone();
+        move |now_ms| {
+            let deadline = thermostat.poll(now_ms);
+            board.publish("mode", thermostat.state().mode());
+            board.publish("target", thermostat.state().target);
+            deadline
+        }
+    })
+}
