@@ -1,0 +1,58 @@
+//! The release builds of the two programs, and how they are timed.
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::Instant;
+
+use anyhow::{Context, ensure};
+use wait4::Wait4;
+
+pub(crate) fn checkout() -> &'static Path {
+    Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/../.."))
+}
+
+pub(crate) fn reference_game() -> PathBuf {
+    checkout().join("snapshots/scenarios/reference-game.yaml")
+}
+
+/// Builds one of the workspace's programs for release.
+pub(crate) fn release(program: &str) -> anyhow::Result<Command> {
+    let mut build = Command::new(env!("CARGO"));
+    build.args(["build", "--release", "--quiet", "--message-format=json-render-diagnostics", "-p", program]);
+    let messages = output(&mut build)?;
+    let messages = messages.lines().filter_map(|line| serde_json::from_str::<serde_json::Value>(line).ok());
+    let path = messages.filter_map(|message| message["executable"].as_str().map(str::to_owned)).next_back();
+    Ok(Command::new(path.with_context(|| format!("cargo built no {program}"))?))
+}
+
+/// Runs a command in the checkout, and returns its standard output.
+pub(crate) fn output(command: &mut Command) -> anyhow::Result<String> {
+    let output = command.current_dir(checkout()).stderr(Stdio::inherit()).output();
+    let output = output.with_context(|| format!("cannot run {}", command.get_program().display()))?;
+    ensure!(output.status.success(), "{command:?} failed: {}", String::from_utf8_lossy(&output.stdout));
+    Ok(String::from_utf8(output.stdout)?)
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Cost {
+    pub(crate) seconds: f64,
+    pub(crate) peak_mib: f64,
+}
+
+/// The median run of a command whose output is thrown away.
+pub(crate) fn cost(command: &mut Command, runs: usize) -> anyhow::Result<Cost> {
+    let mut run = || {
+        let start = Instant::now();
+        let child = command.stdout(Stdio::null()).spawn();
+        let ended = child.with_context(|| format!("cannot run {}", command.get_program().display()))?.wait4()?;
+        ensure!(ended.status.success(), "{command:?} failed");
+        Ok(Cost { seconds: start.elapsed().as_secs_f64(), peak_mib: ended.rusage.maxrss as f64 / 1_048_576.0 })
+    };
+    let costs = (0..runs).map(|_| run()).collect::<anyhow::Result<_>>()?;
+    Ok(median(costs, |cost: &Cost| cost.seconds))
+}
+
+pub(crate) fn median<T>(mut samples: Vec<T>, measure: impl Fn(&T) -> f64) -> T {
+    samples.sort_by(|one, other| measure(one).total_cmp(&measure(other)));
+    samples.swap_remove(samples.len() / 2)
+}

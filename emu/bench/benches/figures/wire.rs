@@ -1,0 +1,67 @@
+//! What the reference game sends. These figures are exact.
+
+use anyhow::{Context, bail, ensure};
+use mino_firmware::SPI_HZ;
+use mino_scenario::{Emulated, Input, RunOptions, Scenario, Status, Watcher};
+use mino_sim::panel::Frame;
+use mino_sim::{ButtonState, Emulator, EventKind, Options};
+
+use crate::programs::reference_game;
+use crate::table::{Row, Target};
+
+const CELL_SIZE: (u32, u32) = (9, 9);
+/// The board wakes on a button's edge. This allows for one that samples every millisecond instead.
+const SAMPLING_MS: f64 = 1.0;
+
+#[derive(Default)]
+struct Inputs(Vec<(u64, Input)>);
+
+impl Watcher for Inputs {
+    fn input(&mut self, at_ms: u64, input: &Input) {
+        self.0.push((at_ms, input.clone()));
+    }
+}
+
+pub(crate) fn measure() -> anyhow::Result<Vec<Row>> {
+    let (device, scenario) = (mino_handheld::device(), Scenario::load(&reference_game(), &[])?);
+    let mut inputs = Inputs::default();
+    let report = scenario.run(&mut Emulated::new(&device), &RunOptions::default(), &mut inputs);
+    ensure!(report.status() == Status::Passed, "the reference game fails");
+    let (bytes, pixels) = (report.evidence.spi_bytes, report.evidence.changed_pixels);
+
+    let mut emulator = Emulator::boot(&device, Options { seed: scenario.seed(), ..Options::default() })?;
+    let (mut frames, mut answers) = (take_frames(&mut emulator), Vec::new());
+    for (at_ms, input) in inputs.0 {
+        let Input::Button(button, state) = input else { bail!("the reference game has more than presses") };
+        emulator.run_until(at_ms)?;
+        frames.extend(take_frames(&mut emulator));
+        emulator.set_button(&button, state)?;
+        let is_move = state == ButtonState::Pressed && ["left", "right", "a", "b"].contains(&button.as_str());
+        let drawn = take_frames(&mut emulator);
+        answers.extend(drawn.iter().filter(|_| is_move).map(|frame| frame.bytes));
+        frames.extend(drawn);
+    }
+    let regions = frames.iter().flat_map(|frame| &frame.regions);
+    let cells = regions.filter(|region| (region.rect.width, region.rect.height) == CELL_SIZE);
+    let cell = cells.map(|region| region.bytes).max().context("no lone cell was drawn")?;
+    let answer = answers.into_iter().max().context("nothing was moved")?;
+    let screen = frames.iter().map(|frame| frame.bytes).max().context("nothing was drawn")?;
+
+    Ok(vec![
+        Row::new("SPI bytes over twice the changed pixels", bytes as f64 / (2 * pixels) as f64, "", Target::AtMost(1.15))
+            .from(format!("{bytes} bytes, {pixels} pixels")),
+        Row::new("One changed cell, at worst", cell as f64, "bytes", Target::AtMost(185.0)),
+        Row::new("Press to last pixel for a shift or turn, at worst", wire_ms(answer) + SAMPLING_MS, "ms", Target::AtMost(4.0))
+            .from(format!("{answer} bytes, and {SAMPLING_MS} ms for sampling")),
+        Row::new("Full screen, in wire time", wire_ms(screen), "ms", Target::AtMost(70.0)).from(format!("{screen} bytes")),
+    ])
+}
+
+fn take_frames(emulator: &mut Emulator) -> Vec<Frame> {
+    let frame = |event: mino_sim::Event| if let EventKind::Frame(frame) = event.kind { Some(frame) } else { None };
+    emulator.take_events().into_iter().filter_map(frame).collect()
+}
+
+fn wire_ms(bytes: u64) -> f64 {
+    bytes as f64 * 8_000.0 / f64::from(SPI_HZ)
+}
