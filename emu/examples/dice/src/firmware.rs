@@ -23,7 +23,8 @@ pub(crate) async fn run(
     seed: u64,
     report: impl Fn(u8),
 ) -> Result<Infallible, DisplayError> {
-    let display = Ssd1306Async::new(I2CDisplayInterface::new(i2c), DisplaySize128x64, DisplayRotation::Rotate0);
+    let display =
+        Ssd1306Async::new(I2CDisplayInterface::new(i2c), DisplaySize128x64, DisplayRotation::Rotate0);
     let mut display = display.into_buffered_graphics_mode();
     display.init().await?;
     let mut show = async |dice: [u8; 2]| {
@@ -49,8 +50,13 @@ pub(crate) async fn run(
     }
 }
 
-fn draw_die<D: DrawTarget<Color = BinaryColor>>(display: &mut D, corner: Point, face: u8) -> Result<(), D::Error> {
-    let die = RoundedRectangle::with_equal_corners(Rectangle::new(corner, Size::new_equal(52)), Size::new_equal(8));
+fn draw_die<D: DrawTarget<Color = BinaryColor>>(
+    display: &mut D,
+    corner: Point,
+    face: u8,
+) -> Result<(), D::Error> {
+    let die =
+        RoundedRectangle::with_equal_corners(Rectangle::new(corner, Size::new_equal(52)), Size::new_equal(8));
     die.into_styled(PrimitiveStyle::with_fill(BinaryColor::On)).draw(display)?;
     FACES[usize::from(face) - 1].iter().try_for_each(|pip| {
         let at = corner + Point::new(7 + 14 * (pip % 3), 7 + 14 * (pip / 3));

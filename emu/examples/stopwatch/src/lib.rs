@@ -17,7 +17,8 @@ pub fn device() -> Device {
         let display = mipidsi::Builder::new(ST7735s, wires).display_size(128, 160).reset_pin(board.reset());
         let display = display.init(&mut board.delay()).expect("the display starts");
         let buttons = ["start", "clear"].map(|name| board.button(name));
-        let Err(error) = firmware::run(display, buttons, board.delay(), |tenths| board.publish("tenths", tenths));
+        let Err(error) =
+            firmware::run(display, buttons, board.delay(), |tenths| board.publish("tenths", tenths));
         panic!("the display failed: {error:?}");
     })
 }

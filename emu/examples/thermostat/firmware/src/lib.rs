@@ -62,7 +62,17 @@ impl<D: DrawTarget<Color = Rgb565>, I: I2c, K: InputPin, B: InputPin> Thermostat
     /// Starts switched on, set to 20 degrees.
     pub fn new(display: D, sensor: I, knob: Knob<K>, power: B) -> Self {
         let state = State { room: None, target: 200, is_on: true };
-        Self { display, sensor, knob, power, was_down: false, deaf_until: 0, measure_at: 0, state, shown: None }
+        Self {
+            display,
+            sensor,
+            knob,
+            power,
+            was_down: false,
+            deaf_until: 0,
+            measure_at: 0,
+            state,
+            shown: None,
+        }
     }
 
     /// Does what is due, and says when to be called again. Call it on every edge too.

@@ -49,7 +49,9 @@ pub(crate) fn draw<D: DrawTarget<Color = Rgb565>>(
             "idle" => Rgb565::CSS_DODGER_BLUE,
             _ => Rgb565::CSS_DIM_GRAY,
         };
-        Circle::new(Point::new(14, 14), 212).into_styled(PrimitiveStyle::with_stroke(colour, 8)).draw(display)?;
+        Circle::new(Point::new(14, 14), 212)
+            .into_styled(PrimitiveStyle::with_stroke(colour, 8))
+            .draw(display)?;
         draw_line(display, 170, colour, format_args!("{:^7}", state.mode()))?;
     }
     if shown.is_none_or(|shown| shown.room != state.room) {
@@ -83,6 +85,7 @@ fn draw_line<D: DrawTarget<Color = Rgb565>>(
     let mut line = heapless::String::<24>::new();
     // What does not fit the string would not fit the screen.
     let _ = line.write_fmt(text);
-    let style = MonoTextStyleBuilder::new().font(&FONT_10X20).text_color(colour).background_color(Rgb565::BLACK);
+    let style =
+        MonoTextStyleBuilder::new().font(&FONT_10X20).text_color(colour).background_color(Rgb565::BLACK);
     Text::with_alignment(&line, Point::new(120, y), style.build(), Alignment::Center).draw(display).map(drop)
 }

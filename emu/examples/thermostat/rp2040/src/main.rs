@@ -67,19 +67,24 @@ fn main() -> ! {
     let (bus_clock, timer) = (clocks.peripheral_clock.freq(), Timer::new(chip.TIMER, resets, &clocks));
     let pins = Pins::new(chip.IO_BANK0, chip.PADS_BANK0, Sio::new(chip.SIO).gpio_bank0, resets);
 
-    let uart = UartPeripheral::new(chip.UART0, (pins.gpio0.into_function(), pins.gpio1.into_function()), resets);
+    let uart =
+        UartPeripheral::new(chip.UART0, (pins.gpio0.into_function(), pins.gpio1.into_function()), resets);
     let config = UartConfig::new(921_600.Hz(), DataBits::Eight, None, StopBits::One);
     let uart = uart.enable(config, bus_clock).expect("the baud rate can be made");
 
     let wires = (pins.gpio19.into_function::<FunctionSpi>(), pins.gpio18.into_function::<FunctionSpi>());
-    let bus = Spi::<_, _, _, 8>::new(chip.SPI0, wires).init(resets, bus_clock, 8.MHz(), embedded_hal::spi::MODE_0);
+    let bus =
+        Spi::<_, _, _, 8>::new(chip.SPI0, wires).init(resets, bus_clock, 8.MHz(), embedded_hal::spi::MODE_0);
     let Ok(spi) = ExclusiveDevice::new(bus, pins.gpio17.into_push_pull_output(), timer);
     let display = (spi, pins.gpio20.into_push_pull_output(), pins.gpio21.into_push_pull_output());
 
     let sda: Pin<_, FunctionI2C, PullUp> = pins.gpio4.reconfigure();
     let scl: Pin<_, FunctionI2C, PullUp> = pins.gpio5.reconfigure();
     let sensor = I2C::i2c0(chip.I2C0, sda, scl, 400.kHz(), resets, &clocks.system_clock);
-    let knob = Knob::new(pins.gpio10.into_pull_up_input().into_dyn_pin(), pins.gpio11.into_pull_up_input().into_dyn_pin());
+    let knob = Knob::new(
+        pins.gpio10.into_pull_up_input().into_dyn_pin(),
+        pins.gpio11.into_pull_up_input().into_dyn_pin(),
+    );
 
     let link = Link::new(Pico { uart, timer }, linked::IDENTITY, &RETAINED);
     linked::run(&link, display, timer, sensor, knob, pins.gpio12.into_pull_up_input());
