@@ -4,7 +4,6 @@ use std::time::Duration;
 
 use crate::input::Change;
 use crate::runtime::FirmwareThread;
-use crate::world::{NANOS_PER_MS, nanos};
 use crate::{Board, ButtonState, Device, Event, StepError, Values};
 
 /// How to boot a [`Device`]. Fill it in with `..Options::default()`, since fields may be added.
@@ -180,9 +179,9 @@ impl Emulator {
     /// If no such part answers to the step, or it refuses the entry.
     pub fn step(&mut self, name: &str, entries: &Values) -> Result<u64, StepError> {
         let mut world = self.board.lock();
-        entries.iter().try_fold(0, |longest_ms, (key, value)| {
-            Ok(nanos(world.step(name, key, value)?).div_ceil(NANOS_PER_MS).max(longest_ms))
-        })
+        entries
+            .iter()
+            .try_fold(0, |longest_ms, (key, value)| Ok(world.step(name, key, value)?.max(longest_ms)))
     }
 
     fn firmware(&self) -> Result<&FirmwareThread, Crash> {

@@ -29,10 +29,8 @@ const MOST_BOUNCES: usize = 4;
 
 #[derive(Clone, Copy)]
 pub(crate) enum Change {
-    /// A finger moved.
     Button(ButtonState),
-    /// A contact bounced, or a part drove the pin.
-    Level(Level),
+    Bounce(Level),
 }
 
 pub(crate) struct Pin {
@@ -53,8 +51,10 @@ pub(crate) struct MissedPress {
 
 pub(crate) struct Inputs {
     pins: Vec<Pin>,
-    /// In order of time.
+    /// What buttons will do, in order of wire time.
     coming: VecDeque<(Nanos, usize, Change)>,
+    /// What scenario steps will do, in order of game time, so that drawing never hides an edge.
+    driven: VecDeque<(u64, usize, Level)>,
     bounce: Duration,
     random: fastrand::Rng,
     /// Stands for the pending flag of an edge interrupt.
@@ -69,6 +69,7 @@ impl Inputs {
         Self {
             pins: pins.map(pin).collect(),
             coming: VecDeque::new(),
+            driven: VecDeque::new(),
             bounce,
             random: fastrand::Rng::with_seed(seed),
             edge_pending: false,
@@ -98,6 +99,22 @@ impl Inputs {
         self.coming.insert(position, (at, index, change));
     }
 
+    pub(crate) fn next_driven_ms(&self) -> Option<u64> {
+        self.driven.front().map(|&(at_ms, ..)| at_ms)
+    }
+
+    pub(crate) fn drive(&mut self, index: usize, level: Level, at_ms: u64) {
+        let position = self.driven.partition_point(|&(other, ..)| other <= at_ms);
+        self.driven.insert(position, (at_ms, index, level));
+    }
+
+    /// Carries out what scenario steps have made due by `now_ms`.
+    pub(crate) fn catch_up_driven(&mut self, now_ms: u64) {
+        while let Some((_, index, level)) = self.driven.pop_front_if(|&mut (at_ms, ..)| at_ms <= now_ms) {
+            self.set_level(index, level);
+        }
+    }
+
     pub(crate) fn sample(&mut self, index: usize) -> Level {
         let pin = &mut self.pins[index];
         if pin.level == Level::Low {
@@ -111,7 +128,7 @@ impl Inputs {
         while let Some((at, index, change)) = self.coming.pop_front_if(|&mut (at, ..)| at <= now) {
             match change {
                 Change::Button(state) => self.move_button(index, state, at),
-                Change::Level(level) => self.set_level(index, level),
+                Change::Bounce(level) => self.set_level(index, level),
             }
         }
     }
@@ -145,7 +162,7 @@ impl Inputs {
         times.sort_unstable();
         let away = if resting == Level::Low { Level::High } else { Level::Low };
         for (after, level) in times.into_iter().zip([away, resting].into_iter().cycle()) {
-            self.schedule(index, Change::Level(level), Nanos(from.0.saturating_add(after)));
+            self.schedule(index, Change::Bounce(level), Nanos(from.0.saturating_add(after)));
         }
     }
 

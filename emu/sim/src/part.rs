@@ -99,8 +99,8 @@ pub struct Step<'a> {
 }
 
 impl Step<'_> {
-    /// Moves one of the part's [`pins`](Part::pins) this long after the step begins. The step lasts
-    /// until its last edge.
+    /// Moves one of the part's [`pins`](Part::pins) this long after the step begins, in game time rounded
+    /// up to a millisecond. The step lasts until its last edge.
     pub fn drive(&mut self, pin: &'static str, level: Level, after: Duration) {
         self.edges.push((pin, level, after));
     }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use mino_panel::{Check, Level, Nanos, Panel, Start};
 
 use crate::bus::{BuzzerState, DisplayWires, LogLines};
-use crate::input::{Change, Inputs};
+use crate::input::Inputs;
 use crate::runtime::Schedule;
 use crate::{Event, EventKind, Hardware, Part, Step, StepError, Value, Values};
 
@@ -105,8 +105,8 @@ impl World {
         }
     }
 
-    /// Hands one entry of a scenario step to its part, and returns how long it takes.
-    pub(crate) fn step(&mut self, name: &str, key: &str, value: &Value) -> Result<Duration, StepError> {
+    /// Hands one entry of a scenario step to its part, and returns how many milliseconds it takes.
+    pub(crate) fn step(&mut self, name: &str, key: &str, value: &Value) -> Result<u64, StepError> {
         let (part_name, field) = key.split_once('.').map_or((key, None), |(part, field)| (part, Some(field)));
         let answers = |part: &dyn Part| part.steps().contains(&name);
         let Some(index) = self.part_index(part_name).filter(|&index| answers(&*self.parts[index].1)) else {
@@ -118,18 +118,15 @@ impl World {
         let mut step = Step { name, field, value, edges: Vec::new() };
         self.parts[index].1.step(&mut step).map_err(refused)?;
 
-        let mut lasts = Duration::ZERO;
+        let mut lasts_ms = 0;
         for (pin, level, after) in step.edges {
             let input = self.inputs.find(&format!("{part_name}.{pin}"));
             let input =
                 input.ok_or_else(|| refused(format!("the part drove `{pin}`, which it does not list")))?;
-            self.inputs.schedule(
-                input,
-                Change::Level(level),
-                Nanos(self.wire.0.saturating_add(nanos(after))),
-            );
-            lasts = lasts.max(after);
+            let after_ms = nanos(after).div_ceil(NANOS_PER_MS);
+            self.inputs.drive(input, level, self.schedule.now_ms.saturating_add(after_ms));
+            lasts_ms = lasts_ms.max(after_ms);
         }
-        Ok(lasts)
+        Ok(lasts_ms)
     }
 }

@@ -1,5 +1,5 @@
 name: the dice tumble while the button is held
-seed: 3
+seed: 4
 steps:
   - expect: { total: 12 }
   - hold: roll

@@ -5,7 +5,7 @@ use mino_sim::{Board, Device, Encoder, Hardware, RegisterSensor};
 use thermostat_firmware::{Knob, PANEL, SENSOR_ADDRESS, Thermostat, start_display};
 
 /// A room at 21 degrees, a knob and a button.
-pub fn hardware() -> Hardware {
+fn hardware() -> Hardware {
     let sensor = |_seed| RegisterSensor::on_i2c(SENSOR_ADDRESS).register(0, 21).field("temperature", &[0, 1]);
     Hardware::new(Profile::builtin(PANEL).expect("a built-in profile"))
         .button("power", &["Space"])
@@ -13,8 +13,7 @@ pub fn hardware() -> Hardware {
         .part("sensor", sensor)
 }
 
-/// The encoder's pins.
-pub fn knob(board: &Board) -> Knob<mino_sim::hal::InputPin> {
+fn knob(board: &Board) -> Knob<mino_sim::hal::InputPin> {
     Knob::new(board.input("knob", "a"), board.input("knob", "b"))
 }
 
@@ -31,5 +30,16 @@ pub fn device() -> Device {
             board.publish("target", thermostat.state().target);
             deadline
         }
+    })
+}
+
+/// The thermostat behind the link, as on the RP2040, but on simulated parts and a pseudo-terminal.
+#[cfg(unix)]
+pub fn serve(server: mino_serve::Server) -> std::io::Result<()> {
+    use thermostat_firmware::linked;
+
+    server.run(&hardware(), linked::IDENTITY, |board, link| {
+        let display = (board.spi_device(), board.dc(), board.reset());
+        linked::run(link, display, board.delay(), board.i2c(), knob(board), board.button("power"));
     })
 }

@@ -82,10 +82,10 @@ impl World {
         let Schedule { now_ms, booted_at_ms, wait, .. } = self.schedule;
         let deadline = wait.deadline_ms.map(|deadline| deadline.saturating_add(booted_at_ms).max(now_ms));
         let next_change = if self.inputs.edge_pending { Some(self.wire) } else { self.inputs.next_change() };
-        let edge = next_change
-            .filter(|_| wait.ends_on_edge)
+        let button = next_change
             .map(|at| now_ms.saturating_add(at.0.saturating_sub(self.wire.0).div_ceil(NANOS_PER_MS)));
-        deadline.into_iter().chain(edge).min()
+        let edges = button.into_iter().chain(self.inputs.next_driven_ms()).filter(|_| wait.ends_on_edge);
+        edges.chain(deadline).min()
     }
 
     /// Moves both clocks to the firmware's next turn and returns true, or else to the horizon.
@@ -95,6 +95,7 @@ impl World {
         self.pass((until - self.schedule.now_ms).saturating_mul(NANOS_PER_MS));
         self.schedule.now_ms = until;
         self.inputs.catch_up(self.wire);
+        self.inputs.catch_up_driven(until);
         if turn.is_some() {
             self.inputs.edge_pending = false;
         }
