@@ -57,7 +57,11 @@ pub(crate) fn measure() -> anyhow::Result<Vec<Row>> {
     comparisons.into_iter().map(compare).collect()
 }
 
-fn display<S: SpiDevice, P: OutputPin>(spi: S, dc: P, board: &Board) -> impl DrawTarget<Color = Rgb565> + use<S, P> {
+fn display<S: SpiDevice, P: OutputPin>(
+    spi: S,
+    dc: P,
+    board: &Board,
+) -> impl DrawTarget<Color = Rgb565> + use<S, P> {
     let builder = mipidsi::Builder::new(ST7789, SpiInterface::new(spi, dc, vec![0; 512].leak()));
     builder.init(&mut board.delay()).unwrap_or_else(|_| panic!("these buses cannot fail"))
 }
@@ -69,7 +73,8 @@ fn time(scene: Scene, name: &str, display: &mut impl DrawTarget<Color = Rgb565>)
     fastrand::Rng::with_seed(1).fill(&mut pixels);
     let mut turn = 0;
     let criterion = Criterion::default().output_directory(folder.path());
-    let mut criterion = criterion.warm_up_time(Duration::from_millis(500)).measurement_time(Duration::from_secs(3));
+    let mut criterion =
+        criterion.warm_up_time(Duration::from_millis(500)).measurement_time(Duration::from_secs(3));
     criterion.bench_function(&name, |bencher| {
         bencher.iter(|| {
             turn += 1;
@@ -81,7 +86,12 @@ fn time(scene: Scene, name: &str, display: &mut impl DrawTarget<Color = Rgb565>)
     Ok(estimates["median"]["point_estimate"].as_f64().context("criterion gave no median")? / 1_000.0)
 }
 
-fn draw<D: DrawTarget<Color = Rgb565>>(scene: Scene, display: &mut D, turn: u32, pixels: &[u8]) -> Result<(), D::Error> {
+fn draw<D: DrawTarget<Color = Rgb565>>(
+    scene: Scene,
+    display: &mut D,
+    turn: u32,
+    pixels: &[u8],
+) -> Result<(), D::Error> {
     let colour = Rgb565::new(turn as u8, 40, 9);
     match scene {
         Scene::Fills => {
@@ -96,7 +106,8 @@ fn draw<D: DrawTarget<Color = Rgb565>>(scene: Scene, display: &mut D, turn: u32,
             let mut style = MonoTextStyle::new(&FONT_6X10, colour);
             style.background_color = (scene == Scene::TextOnBackground).then_some(Rgb565::BLACK);
             let line = "The quick brown fox jumps over the dog.";
-            (1..32).try_for_each(|row| Text::new(line, Point::new(0, 10 * row), style).draw(display).map(drop))
+            (1..32)
+                .try_for_each(|row| Text::new(line, Point::new(0, 10 * row), style).draw(display).map(drop))
         }
     }
 }

@@ -44,9 +44,13 @@ pub(crate) fn cost(command: &mut Command, runs: usize) -> anyhow::Result<Cost> {
     let mut run = || {
         let start = Instant::now();
         let child = command.stdout(Stdio::null()).spawn();
-        let ended = child.with_context(|| format!("cannot run {}", command.get_program().display()))?.wait4()?;
+        let ended =
+            child.with_context(|| format!("cannot run {}", command.get_program().display()))?.wait4()?;
         ensure!(ended.status.success(), "{command:?} failed");
-        Ok(Cost { seconds: start.elapsed().as_secs_f64(), peak_mib: ended.rusage.maxrss as f64 / 1_048_576.0 })
+        Ok(Cost {
+            seconds: start.elapsed().as_secs_f64(),
+            peak_mib: ended.rusage.maxrss as f64 / 1_048_576.0,
+        })
     };
     let costs = (0..runs).map(|_| run()).collect::<anyhow::Result<_>>()?;
     Ok(median(costs, |cost: &Cost| cost.seconds))

@@ -48,17 +48,29 @@ pub(crate) fn measure() -> anyhow::Result<Vec<Row>> {
     let screen = frames.iter().map(|frame| frame.bytes).max().context("nothing was drawn")?;
 
     Ok(vec![
-        Row::new("SPI bytes over twice the changed pixels", bytes as f64 / (2 * pixels) as f64, "", Target::AtMost(1.15))
-            .from(format!("{bytes} bytes, {pixels} pixels")),
+        Row::new(
+            "SPI bytes over twice the changed pixels",
+            bytes as f64 / (2 * pixels) as f64,
+            "",
+            Target::AtMost(1.15),
+        )
+        .from(format!("{bytes} bytes, {pixels} pixels")),
         Row::new("One changed cell, at worst", cell as f64, "bytes", Target::AtMost(185.0)),
-        Row::new("Press to last pixel for a shift or turn, at worst", wire_ms(answer) + SAMPLING_MS, "ms", Target::AtMost(4.0))
-            .from(format!("{answer} bytes, and {SAMPLING_MS} ms for sampling")),
-        Row::new("Full screen, in wire time", wire_ms(screen), "ms", Target::AtMost(70.0)).from(format!("{screen} bytes")),
+        Row::new(
+            "Press to last pixel for a shift or turn, at worst",
+            wire_ms(answer) + SAMPLING_MS,
+            "ms",
+            Target::AtMost(4.0),
+        )
+        .from(format!("{answer} bytes, and {SAMPLING_MS} ms for sampling")),
+        Row::new("Full screen, in wire time", wire_ms(screen), "ms", Target::AtMost(70.0))
+            .from(format!("{screen} bytes")),
     ])
 }
 
 fn take_frames(emulator: &mut Emulator) -> Vec<Frame> {
-    let frame = |event: mino_sim::Event| if let EventKind::Frame(frame) = event.kind { Some(frame) } else { None };
+    let frame =
+        |event: mino_sim::Event| if let EventKind::Frame(frame) = event.kind { Some(frame) } else { None };
     emulator.take_events().into_iter().filter_map(frame).collect()
 }
 
