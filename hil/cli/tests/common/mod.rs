@@ -2,16 +2,19 @@
 
 #![allow(dead_code, reason = "each test program uses a part of this")]
 
+mod served;
+
 use std::fs::{self, File};
-use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
-use std::sync::LazyLock;
+use std::thread;
 use std::time::{Duration, Instant};
-use std::{env, thread};
 
 use serde_json::Value;
 use tempfile::{NamedTempFile, TempDir};
+
+#[allow(unused_imports, reason = "each test program uses a part of this")]
+pub(crate) use self::served::{Served, mino_emu};
 
 pub(crate) const MINO_HIL: &str = env!("CARGO_BIN_EXE_mino-hil");
 
@@ -152,34 +155,6 @@ impl Outcome {
     /// One text field of every scenario in the report.
     pub(crate) fn column(&self, field: &str) -> Vec<&str> {
         self.scenarios().iter().map(|scenario| scenario[field].as_str().unwrap_or("")).collect()
-    }
-}
-
-/// `cargo test --workspace` has built it beside `mino-hil`; a run of this package alone has not.
-static MINO_EMU: LazyLock<PathBuf> = LazyLock::new(|| {
-    let path = Path::new(MINO_HIL).with_file_name(format!("mino-emu{}", env::consts::EXE_SUFFIX));
-    if !path.exists() {
-        let mut build = Command::new(env!("CARGO"));
-        build.args(["build", "--package", "mino-emu"]).args((!cfg!(debug_assertions)).then_some("--release"));
-        assert!(build.status().unwrap().success());
-    }
-    path
-});
-
-/// A `mino-emu serve` board.
-pub(crate) struct Served {
-    pub(crate) process: Process,
-    pub(crate) port: String,
-}
-
-impl Served {
-    /// `arguments` are split at spaces.
-    pub(crate) fn start(arguments: &str) -> Self {
-        let mut command = Command::new(&*MINO_EMU);
-        command.arg("serve").args(arguments.split_whitespace()).stdin(Stdio::null()).stdout(Stdio::piped());
-        let mut process = Process(command.spawn().unwrap());
-        let port = BufReader::new(process.0.stdout.as_mut().unwrap()).lines().next().unwrap().unwrap();
-        Self { process, port }
     }
 }
 
