@@ -30,9 +30,10 @@ struct Session {
     sound: Sound,
     tty: Tty,
     display: Display<tty::Output>,
-    started: Instant,
+    /// The time of the first frame, which is the app's time 0.
+    started: Option<Instant>,
     /// When the timer thread will next wake by itself.
-    alarm: Option<Duration>,
+    alarm: Option<Instant>,
     ending: Option<Ending>,
 }
 
@@ -55,8 +56,8 @@ pub(crate) fn play(mut app: App, sound: Sound, theme: Theme) -> io::Result<(App,
     tty::watch(deliver.clone())?;
     let mut display = Display::new(tty::output()?, theme)?;
     display.resize(tty::size(), &mut app)?;
-    let (tty, started) = (Tty::take()?, Instant::now());
-    *slot = Some(Session { app, sound, tty, display, started, alarm: Some(KEYBOARD_WAIT), ending: None });
+    let (tty, alarm) = (Tty::take()?, Some(Instant::now() + KEYBOARD_WAIT));
+    *slot = Some(Session { app, sound, tty, display, started: None, alarm, ending: None });
     tty::listen(deliver);
 
     let Session { app, sound, ending, .. } = shared.keep_time(slot);
@@ -91,7 +92,7 @@ impl Shared {
             }
             let wait = slot
                 .as_ref()
-                .and_then(|session| Some(session.alarm?.saturating_sub(session.started.elapsed())));
+                .and_then(|session| Some(session.alarm?.saturating_duration_since(Instant::now())));
             match wait {
                 Some(Duration::ZERO) => slot.iter_mut().for_each(|session| session.step(None)),
                 Some(wait) => {
@@ -115,14 +116,16 @@ impl Session {
     }
 
     fn try_step(&mut self, message: Option<Message>) -> io::Result<()> {
-        let now = self.started.elapsed().as_millis() as u64;
+        let instant = Instant::now();
+        let started = *self.started.get_or_insert(instant);
+        let now = (instant - started).as_millis() as u64;
         self.app.advance(now);
         message.map_or(Ok(()), |message| self.handle(message))?;
         if self.ending.is_none() && self.tty.is_held() {
             self.display.update(&self.app)?;
         }
         self.sound.play(self.app.pitch(), now);
-        self.alarm = self.app.deadline().map(Duration::from_millis);
+        self.alarm = self.app.deadline().map(|ms| started + Duration::from_millis(ms));
         Ok(())
     }
 

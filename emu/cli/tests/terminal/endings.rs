@@ -3,13 +3,15 @@ use std::{env, thread};
 use rustix::process::Signal;
 use tempfile::{TempDir, tempdir};
 
-use crate::play::GHOST_IN_THE_MIDDLE;
+use crate::play::{GHOST_IN_THE_MIDDLE, GHOST_ONE_LEFT};
 use crate::pty::{EMU, Kind, Pty, command, data_file};
 
 fn playing(kind: Kind) -> (Pty, TempDir) {
     let home = tempdir().unwrap();
     let mut pty = Pty::game(kind, home.path(), &[]);
     pty.wait_for(GHOST_IN_THE_MIDDLE);
+    pty.send("h");
+    pty.wait_for(GHOST_ONE_LEFT);
     (pty, home)
 }
 

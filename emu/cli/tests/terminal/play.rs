@@ -6,7 +6,7 @@ use crate::pty::{EMU, Kind, Pty, command, data_file};
 
 /// The bottom row of a well, with the ghost of the first piece of seed 7 in it.
 pub(crate) const GHOST_IN_THE_MIDDLE: &str = "| . . .:::::: . . . .|";
-const GHOST_ONE_LEFT: &str = "| . .:::::: . . . . .|";
+pub(crate) const GHOST_ONE_LEFT: &str = "| . .:::::: . . . . .|";
 const GHOST_AT_THE_LEFT: &str = "|:::::: . . . . . . .|";
 const GHOST_AT_THE_RIGHT: &str = "| . . . . . . .::::::|";
 
@@ -119,8 +119,7 @@ fn the_music_is_recorded() {
     let samples = wav[44..].as_chunks().0.iter().map(|&pair| i16::from_le_bytes(pair));
     let first_tenth: Vec<_> = samples.skip_while(|&sample| sample == 0).take(4410).collect();
     let cycles = first_tenth.windows(2).filter(|pair| pair[0] < 0 && pair[1] >= 0).count();
-    // The tune opens on D5, 587 Hz; on a loaded machine the first frame may come as late as the A4 after it.
-    assert!((43..=59).contains(&cycles), "{cycles} cycles in 100 ms");
+    assert_eq!(cycles, 58, "the tune opens on 587 Hz");
 }
 
 #[test]

@@ -51,7 +51,7 @@ fn menu(app: &App, theme: Theme, chosen: Item) -> Dialog {
         let (label, value) = match item {
             Item::Resume => (if over { "Results" } else { "Resume" }, key(Command::Pause)),
             Item::Save => ("Save", "s".into()),
-            Item::Restart => ("New game", key(Command::Restart)),
+            Item::Restart => ("Restart", key(Command::Restart)),
             Item::Level => (" level", config.level.to_string()),
             Item::Scoring => (" score", scoring_name(config.scoring).into()),
             Item::Ghost => ("Ghost", switch(config.ghost)),
