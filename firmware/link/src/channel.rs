@@ -62,7 +62,7 @@ impl<P: Platform> Channel<P> {
         Self { deframer: Deframer::default(), state }
     }
 
-    /// Deals with what the host has sent, or with its silence. Takes a bounded time, however much is coming.
+    /// Deals with what the host has sent, or with its silence. Takes one small bite, and says if there was any.
     pub(crate) fn listen(&mut self) -> bool {
         self.state.platform.feed_watchdog();
         let mut buffer = [0; MAX_INCOMING];

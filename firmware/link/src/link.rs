@@ -128,10 +128,13 @@ impl<P: Platform> Link<P> {
             return;
         }
         let (channel, mut live) = (&mut *self.channel.borrow_mut(), self.live.borrow_mut());
-        let clock = live.as_mut().map(|live| &mut live.clock);
-        let stopped = clock.and_then(|clock| clock.stop(channel.state.platform.micros()).then_some(clock));
+        let mut clock = live.as_mut().map(|live| &mut live.clock).filter(|clock| clock.is_running());
+        if let Some(clock) = &mut clock {
+            channel.state.platform.finish_display();
+            clock.stop(channel.state.platform.micros());
+        }
         work(&mut self.packer.borrow_mut(), channel);
-        if let Some(clock) = stopped {
+        if let Some(clock) = clock {
             clock.start(channel.state.platform.micros());
         }
     }

@@ -14,11 +14,12 @@ impl Stopwatch {
         self.started_us = Some(platform_us);
     }
 
-    /// Stops it, and says whether it was running.
-    pub(crate) fn stop(&mut self, platform_us: u64) -> bool {
-        let started_us = self.started_us.take();
-        self.counted_us += started_us.map_or(0, |started_us| platform_us - started_us);
-        started_us.is_some()
+    pub(crate) fn stop(&mut self, platform_us: u64) {
+        self.counted_us += self.started_us.take().map_or(0, |started_us| platform_us - started_us);
+    }
+
+    pub(crate) fn is_running(&self) -> bool {
+        self.started_us.is_some()
     }
 
     /// The time counted until it was last stopped.

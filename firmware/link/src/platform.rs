@@ -21,6 +21,10 @@ pub trait Platform {
 
     /// Called between polls and while waiting for the host, so that only a hung firmware starves the watchdog.
     fn feed_watchdog(&mut self) {}
+
+    /// Waits for display bytes that a write has left to DMA or a queue. A live run calls it before it stops its
+    /// clock for the link's own work, or their time on the wire would go uncounted.
+    fn finish_display(&mut self) {}
 }
 
 /// What a board tells a host about itself. The names and the build id may take 200 bytes together.

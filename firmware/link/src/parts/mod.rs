@@ -5,6 +5,8 @@ mod buzzer;
 mod display;
 mod log;
 mod storage;
+#[cfg(test)]
+mod tests;
 
 use core::cell::Cell;
 

@@ -5,7 +5,7 @@ use std::time::Duration;
 use mino_link::wire::{Command, Intent};
 use mino_scenario::Fault;
 
-use super::connection::{Connection, Exchange, Failure};
+use super::connection::{Connection, Failure};
 use super::ending::Ended;
 use super::session::{Follower, Greeting, Handshake, Session};
 use super::{Image, Limits, Transport};
@@ -68,13 +68,9 @@ impl Client {
     /// Gives the board its clock and buttons back. Ctrl-C does not stop this.
     pub(super) fn close(&mut self) {
         if let Some(session) = self.session.take() {
-            self.try_briefly(session.goodbye());
+            // Nothing more can be done for a board that does not hear it.
+            let _ = self.connection.exchange(&mut session.goodbye(), Some(GOODBYE_LIMIT), || Ok(()));
         }
-    }
-
-    fn try_briefly(&mut self, mut exchange: impl Exchange) {
-        // Nothing more can be done for a board that does not hear it.
-        let _ = self.connection.exchange(&mut exchange, Some(GOODBYE_LIMIT), || Ok(()));
     }
 
     fn blame(&mut self, failure: Failure, advice: &str) -> Fault {

@@ -1,7 +1,7 @@
 //! The host's end of the link: a board as a [`Target`](mino_scenario::Target), over any transport.
 //!
-//! From the wire up: a [`Transport`] moves bytes, a `Connection` finds frames in them, a `Session` makes
-//! requests and retries them, a `Replica` follows the records, and a [`Board`] runs scenarios.
+//! From the wire up: a [`Transport`] moves bytes, a `Connection` finds frames in them, a `Client` makes
+//! requests and says whose fault a failure is, a `Replica` follows the records, and a [`Board`] runs scenarios.
 
 mod board;
 mod client;

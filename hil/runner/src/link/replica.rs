@@ -107,9 +107,9 @@ impl Replica {
     fn weigh(&mut self, record: Record<'_>) -> Result<(), Fault> {
         self.load = match record {
             Record::Settled | Record::Done { .. } => 0,
-            Record::Spi(bytes) | Record::I2c(bytes) => self.load + bytes.len() as u64,
             // Each line is flushed, and so costs a frame.
-            Record::Log(_) => self.load + wire::MAX_FRAME as u64,
+            Record::Log([.., b'\n']) => self.load + wire::MAX_FRAME as u64,
+            Record::Spi(bytes) | Record::I2c(bytes) | Record::Log(bytes) => self.load + bytes.len() as u64,
             _ => self.load + 1,
         };
         if self.load > self.most_load {
@@ -143,10 +143,10 @@ impl Replica {
 
     fn write(&mut self, bytes: &[u8]) {
         self.panel.write(bytes, self.at());
-        match self.tap.as_mut().map(|runs| (runs.last().is_some_and(|run| run.0 == self.dc), runs)) {
-            Some((true, runs)) => runs.last_mut().into_iter().for_each(|run| run.1.extend(bytes)),
-            Some((false, runs)) => runs.push((self.dc, bytes.into())),
-            None => {}
+        let Some(runs) = &mut self.tap else { return };
+        match runs.last_mut() {
+            Some((level, run)) if *level == self.dc => run.extend(bytes),
+            _ => runs.push((self.dc, bytes.into())),
         }
     }
 

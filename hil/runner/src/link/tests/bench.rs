@@ -37,6 +37,7 @@ pub(super) struct World {
     retained: &'static Retained,
     queues: [VecDeque<u8>; 2],
     stalled_until_us: u64,
+    in_flight_us: u64,
     gone: bool,
 }
 
@@ -89,6 +90,7 @@ impl Bench {
             retained: blank_ram(),
             queues: Default::default(),
             stalled_until_us: 0,
+            in_flight_us: 0,
             gone: false,
         }));
         let ((go, turn), (rest, rests)) = (channel(), channel());
@@ -233,6 +235,10 @@ impl Chip {
                 world.now_us += time_us;
                 return world.flaw;
             }
+            Flaw::InFlight(time_us) => {
+                world.in_flight_us = time_us;
+                return world.flaw;
+            }
             flaw => return flaw,
         }
         drop(world);
@@ -256,6 +262,11 @@ impl Platform for &Chip {
         let mut world = self.world();
         world.now_us += 1;
         world.now_us
+    }
+
+    fn finish_display(&mut self) {
+        let mut world = self.world();
+        world.now_us += std::mem::take(&mut world.in_flight_us);
     }
 
     fn wait(&mut self, until_us: Option<u64>) {

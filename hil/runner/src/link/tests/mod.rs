@@ -5,6 +5,7 @@ mod faults;
 mod painter;
 #[cfg(unix)]
 mod ports;
+mod protocol;
 mod sessions;
 
 use std::fmt::Debug;

@@ -35,6 +35,8 @@ pub(super) enum Flaw {
     NoProgress,
     /// Takes so many microseconds, and then draws.
     Slow(u64),
+    /// Leaves so many microseconds of its drawing to DMA.
+    InFlight(u64),
 }
 
 pub(super) struct Parts<'a, S, D, B, I, L> {

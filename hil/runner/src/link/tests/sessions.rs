@@ -166,6 +166,15 @@ fn a_live_run_times_the_firmware_and_not_the_link() {
 }
 
 #[test]
+fn a_live_run_counts_bytes_that_are_left_to_dma() {
+    let bench = Bench::new();
+    bench.world().flaw = Flaw::InFlight(7000);
+    let mut board = bench.open(&Setup { live: true, ..Setup::default() }).unwrap();
+    board.boot(7).and_then(|()| board.set_button("flaw", ButtonState::Pressed)).unwrap();
+    assert_eq!(board.take_timing().unwrap().press_to_last_byte[0].as_millis(), 7);
+}
+
+#[test]
 fn a_board_that_changes_in_mid_run_is_refused() {
     let bench = Bench::new();
     let mut board = bench.board();

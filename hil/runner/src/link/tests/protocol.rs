@@ -1,0 +1,97 @@
+//! Each end, against an other end that is not of this version or does not keep to the rules.
+
+use std::time::Duration;
+
+use mino_link::wire::{
+    self, Boot, Command, Deframer, Hello, Incoming, Intent, MAX_FRAME, Record, ToBoard, ToHost,
+};
+use mino_panel::{Nanos, Panel, Profile, Start};
+use mino_scenario::{Fault, Target};
+
+use super::bench::Bench;
+use super::{assert_rig_fault, on_the_emulator, play};
+use crate::link::Transport;
+use crate::link::connection::{Exchange, Failure, Outbox};
+use crate::link::replica::Replica;
+use crate::link::session::Handshake;
+
+fn say(bench: &mut Bench, message: &ToBoard<'_>) {
+    bench.write(wire::encode(message, &mut [0; MAX_FRAME]).unwrap()).unwrap();
+    bench.pass(Duration::from_millis(50));
+}
+
+#[test]
+fn a_board_tells_a_later_host_its_version_and_plays_on() {
+    let mut bench = Bench::new();
+    say(&mut bench, &ToBoard::Hello(Hello { version: 2, nonce: 9, intent: Intent::Test, patience_ms: 0 }));
+    let (mut bytes, mut deframer) = ([0; MAX_FRAME], <Deframer>::default());
+    let count = bench.read(&mut bytes, Duration::from_secs(1)).unwrap();
+    bytes[..count - 1].iter().for_each(|&byte| assert_eq!(deframer.push::<()>(byte), None));
+    assert_eq!(deframer.push(0), Some(Incoming::Message(ToHost::WrongVersion { nonce: 9, version: 1 })));
+    assert_eq!(bench.world().boots, [None]);
+}
+
+#[test]
+fn a_host_says_which_end_to_update() {
+    for (version, remedy) in [(0, "update the firmware's mino-link"), (2, "update this program")] {
+        let mut handshake = Handshake::new(Intent::Ask, None);
+        let ToBoard::Hello(Hello { nonce, .. }) = handshake.question() else { unreachable!() };
+        let heard = handshake.hear(ToHost::WrongVersion { nonce, version }, &mut Outbox::default());
+        assert!(matches!(heard, Err(Failure::Fault(Fault::Rig(text))) if text.contains(remedy)));
+    }
+}
+
+#[test]
+fn a_watcher_cannot_touch_the_game() {
+    let commands =
+        [Command::Button { index: 0, pressed: true }, Command::RunUntil(9), Command::Boot(Boot::default())];
+    for command in commands {
+        let mut board = Bench::new().board();
+        board.greet(Intent::Watch).unwrap();
+        assert_rig_fault(board.request(&[command]), "refused");
+    }
+}
+
+#[test]
+fn no_request_at_all_leaves_a_board_unusable() {
+    let (mut bench, mut rng) = (Bench::new(), fastrand::Rng::with_seed(1));
+    for session in 0..60 {
+        let intent = [Intent::Watch, Intent::Test][rng.usize(..2)];
+        let hello = ToBoard::Hello(Hello { version: 1, nonce: session, intent, patience_ms: rng.u32(..900) });
+        (0..2).for_each(|_| say(&mut bench, &hello));
+        for number in 0..6 {
+            let boot = [0, rng.u8(..128), 0, rng.u8(..2), 0, 0];
+            // Small bytes are mostly valid commands. Button 2 is the flaw.
+            let mut byte = || [0, 1, 1, 3, 4, 5, 6, 7, 8, rng.u8(3..)][rng.usize(..10)];
+            let noise: Vec<_> = (0..number * 9).map(|_| byte()).collect();
+            let commands = if number == 0 { &boot[..] } else { &noise };
+            say(&mut bench, &ToBoard::Request { session, number, next: rng.u16(..12), commands });
+        }
+    }
+    assert!(bench.world().boots.iter().flatten().count() > 10, "too few sessions got under way");
+    assert!(play(&mut bench.board()).unwrap() == on_the_emulator());
+}
+
+#[test]
+fn stray_text_does_not_disturb_a_session() {
+    let mut bench = Bench::new();
+    let mut board = bench.board();
+    board.boot(7).unwrap();
+    bench.write(&b"AT+GCAP\r\n".repeat(50)).unwrap();
+    board.run_until(100).unwrap();
+    assert_eq!(board.deadline(), Some(200));
+}
+
+#[test]
+fn an_i2c_transfer_reaches_the_panel_whole_however_it_was_cut() {
+    let profile = Profile::builtin("ssd1306-i2c").unwrap();
+    let (mut replica, mut panel) = (Replica::new(&profile, Start::Black), Panel::new(&profile, Start::Black));
+    for transfer in [&[0x00, 0x8D, 0x14, 0xAF][..], &[0x40, 1, 2, 3]] {
+        panel.write_i2c(transfer, Nanos(0));
+        let mut records = transfer.chunks(3).map(Record::I2c).chain([Record::I2cStop]);
+        records.try_for_each(|record| replica.follow(record)).unwrap();
+    }
+    replica.follow(Record::Settled).unwrap();
+    assert_eq!(panel.settle(Nanos(0)).changed_pixels, 4);
+    assert!(replica.panel.picture() == panel.picture());
+}
