@@ -1,6 +1,6 @@
 namespace Antmicro.Renode.Peripherals.Mino
 {
-    // Decides when the chip runs. It runs a millisecond at a time, and all that the outside world does to it
+    // Decides when the chip runs. It runs a few milliseconds at a time, and all that the outside world does to it
     // happens between two such slices, on the emulation's own thread, so the models need no locks.
     //
     // A busy chip runs as fast as it can. An idle one is held to real time, so that waiting costs the host
@@ -11,8 +11,6 @@ namespace Antmicro.Renode.Peripherals.Mino
         {
             this.machine = machine;
             this.cpu = cpu;
-            var time = EmulationManager.Instance.CurrentEmulation.MasterTimeSource;
-            time.Quantum = Slice;
             time.AdvanceImmediately = true;
             time.SyncHook += _ =>
             {
@@ -46,7 +44,7 @@ namespace Antmicro.Renode.Peripherals.Mino
         {
             if(cpu.OnPossessedThread)
             {
-                cpu.SkipTime(Slice);
+                cpu.SkipTime(time.Quantum);
             }
             else if(!betweenSlices)
             {
@@ -72,43 +70,46 @@ namespace Antmicro.Renode.Peripherals.Mino
         // Lets virtual time pass as fast as it can. The task ends when it has, or when the chip is held.
         public Task Hurry(int milliseconds)
         {
-            (hurriedSlices, hurried) = (milliseconds, new TaskCompletionSource());
+            (hurriedMs, hurried) = (milliseconds, new TaskCompletionSource());
             return hurried.Task;
         }
 
         private void BetweenSlices()
         {
             SliceEnded?.Invoke();
-            var idle = cpu.ExecutedInstructions - executed < IdleInstructions;
-            executed = cpu.ExecutedInstructions;
-            hurriedSlices = Math.Max(hurriedSlices - 1, 0);
-            woken = false;
+            var work = cpu.ExecutedInstructions + cpu.SkippedInstructions;
+            var idle = work - workBefore < IdleInstructionsPerMs * (ulong)sliceMs;
+            (workBefore, hurriedMs, woken) = (work, Math.Max(hurriedMs - sliceMs, 0), false);
 
             var waited = Stopwatch.StartNew();
             while(true)
             {
-                if(hurriedSlices == 0 || Held)
+                if(hurriedMs == 0 || Held)
                 {
                     hurried?.TrySetResult();
                 }
-                var rest = idle && !woken && hurriedSlices == 0 && waited.ElapsedMilliseconds < 1;
-                if(!jobs.TryTake(out var job, Held ? Timeout.Infinite : rest ? 1 : 0))
+                var restMs = idle && !woken && hurriedMs == 0 ? LongSliceMs - (int)waited.ElapsedMilliseconds : 0;
+                if(!jobs.TryTake(out var job, Held ? Timeout.Infinite : Math.Max(restMs, 0)))
                 {
-                    return;
+                    break;
                 }
                 job();
             }
+            sliceMs = hurriedMs > 0 ? Math.Min(hurriedMs, LongSliceMs) : woken ? 1 : LongSliceMs;
+            time.Quantum = TimeInterval.FromMilliseconds((ulong)sliceMs);
         }
 
+        private readonly MasterTimeSource time = EmulationManager.Instance.CurrentEmulation.MasterTimeSource;
         private readonly IMachine machine;
         private readonly CortexM cpu;
         private readonly BlockingCollection<Action> jobs = new BlockingCollection<Action>();
         private TaskCompletionSource hurried;
-        private int hurriedSlices;
-        private ulong executed;
+        private int sliceMs, hurriedMs;
+        private ulong workBefore;
         private bool woken, betweenSlices;
 
-        private static readonly TimeInterval Slice = TimeInterval.FromMilliseconds(1);
-        private const ulong IdleInstructions = 2000;
+        // Each slice is a hand-over between threads, which is slow on a busy host.
+        private const int LongSliceMs = 10;
+        private const ulong IdleInstructionsPerMs = 2000;
     }
 }
