@@ -96,6 +96,7 @@ impl SpiDevice for Bus {
 }
 
 /// Waits for the last bit to leave, and deselects the display.
+#[inline(never)]
 pub fn finish() {
     drain();
     GPIOB.bsrr().write(|bsrr| bsrr.set_bs(CS_PIN, true));

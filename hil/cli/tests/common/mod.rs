@@ -103,9 +103,13 @@ pub(crate) struct Running {
 
 impl Running {
     pub(crate) fn start(command: &mut Command) -> Self {
+        Self::start_with_input(command, Stdio::null())
+    }
+
+    pub(crate) fn start_with_input(command: &mut Command, input: impl Into<Stdio>) -> Self {
         let output = NamedTempFile::new().unwrap();
         let append = || File::options().append(true).open(&output).unwrap();
-        command.stdin(Stdio::null()).stdout(append()).stderr(append()).env_remove("CLICOLOR_FORCE");
+        command.stdin(input).stdout(append()).stderr(append()).env_remove("CLICOLOR_FORCE");
         let report = command.get_current_dir().map(|folder| folder.join("report.json"));
         Self { process: Process(command.spawn().unwrap()), output, report }
     }

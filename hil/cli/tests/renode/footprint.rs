@@ -1,0 +1,90 @@
+//! Flash, RAM and instructions. `firmware/figures` prints what these tests measure.
+
+use mino_firmware::{BUTTON_NAMES, CORE_HZ, SPI_HZ};
+use object::{Object, ObjectSegment};
+
+use crate::bench::Bench;
+use crate::common::{Desk, MINO_HIL, Running, repository};
+use crate::elf::{Elf, LINKED, NO_LINK};
+
+const KIB: u32 = 1024;
+const RAM_START: u32 = 0x2000_0000;
+/// An interrupt may come at the deepest moment, though none did in this run: its frame, and its handler's.
+const INTERRUPT_ALLOWANCE: u32 = 128;
+
+#[test]
+#[ignore = "needs Renode"]
+fn without_the_link_it_fits_an_stm32f051() {
+    let mut bench = Bench::with(&NO_LINK);
+    tour(&mut bench);
+    check_size("Without the link", &mut bench, &NO_LINK, 64 * KIB, 8 * KIB);
+}
+
+#[test]
+#[ignore = "needs Renode"]
+fn with_the_link_it_fits_the_stm32f072() {
+    let mut bench = Bench::with(&LINKED);
+    let scenarios = ["high-score", "suspend", "menus", "line-clear", "demo"];
+    let scenarios = scenarios.map(|name| repository().join(format!("snapshots/scenarios/{name}.yaml")));
+    let (desk, run) = (Desk::new(), format!("run --target {}", bench.serial_target()));
+    Running::start(desk.command(MINO_HIL, &run).args(scenarios)).finish().expect(0, &[]);
+    check_size("With the link", &mut bench, &LINKED, 128 * KIB, 16 * KIB);
+}
+
+/// Takes the firmware down its deep paths: saving, resuming, a high score, the demo's search, and random presses.
+fn tour(bench: &mut Bench) {
+    let press_all =
+        |bench: &mut Bench, buttons: &str| buttons.split(' ').for_each(|button| _ = bench.press(button));
+    press_all(bench, "start up left a select up start");
+    let suspended = bench.renode.eeprom().unwrap();
+    assert_ne!(suspended, [0xFF; 4096]);
+    bench.renode.reset().unwrap();
+    bench.wait(1000);
+    press_all(bench, &format!("start start{}", " up".repeat(16)));
+    bench.wait(3000);
+    press_all(bench, "start up a a a");
+    assert_ne!(bench.renode.eeprom().unwrap(), suspended);
+
+    bench.renode.reset().unwrap();
+    bench.wait(31_000);
+    assert!(bench.wait(10_000).bytes > 10_000, "the demo is playing");
+    let mut random = fastrand::Rng::with_seed(1);
+    for _ in 0..120 {
+        bench.press(random.choice(BUTTON_NAMES).unwrap());
+    }
+}
+
+fn check_size(image: &str, bench: &mut Bench, elf: &Elf, flash_limit: u32, ram_limit: u32) {
+    let flash = elf.parse().segments().map(|segment| segment.file_range().1 as u32).sum::<u32>();
+    let floor = elf.address("__sheap");
+    let (data, stack) = (floor - RAM_START, bench.renode.peak_stack(floor).unwrap());
+    let ram = data + stack + INTERRUPT_ALLOWANCE;
+    println!("figure: {image}, flash: {flash} of {flash_limit} bytes");
+    println!(
+        "figure: {image}, RAM: {ram} of {ram_limit} bytes \
+         ({data} static + {stack} peak stack + {INTERRUPT_ALLOWANCE} for an interrupt)"
+    );
+    assert!(stack > KIB, "the stack was not measured");
+    assert!(flash <= flash_limit, "{flash} bytes of flash");
+    assert!(ram <= ram_limit, "{ram} bytes of RAM");
+}
+
+/// DMA sends one tile while the next is painted, so the bus stays full if painting a byte takes no more cycles than
+/// sending it. Renode counts instructions, which take at least a cycle each.
+#[test]
+#[ignore = "needs Renode"]
+fn a_byte_costs_fewer_instructions_than_it_lasts_cycles() {
+    let cycles = f64::from(CORE_HZ / (SPI_HZ / 8));
+    let mut bench = Bench::with(&LINKED);
+    for (what, button) in [("title to menu", "a"), ("menu to title", "b"), ("title to game", "start")] {
+        let before = bench.renode.instructions().unwrap();
+        let bytes = bench.press(button);
+        let each = (bench.renode.instructions().unwrap() - before) as f64 / bytes as f64;
+        println!(
+            "figure: Instructions for each SPI byte, {what}: {each:.1} of {cycles} cycles (a byte lasts \
+             {CORE_HZ} Hz x 8 / {SPI_HZ} Hz = {cycles} cycles, so the bus stays full at up to {:.2} cycles an instruction)",
+            cycles / each
+        );
+        assert!(bytes > 77_000 && each < cycles, "{what}");
+    }
+}

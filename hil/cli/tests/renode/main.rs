@@ -1,0 +1,20 @@
+//! The real board image on Renode, driven by the real `mino-hil`.
+//!
+//! Run these with `.ci/board`, or after `hil/install-renode` with
+//! `cargo test -p mino-hil --test renode -- --include-ignored --test-threads 2`.
+
+#![cfg(target_os = "linux")]
+
+mod all_scenarios;
+mod bench;
+mod bringup;
+#[path = "../common/mod.rs"]
+mod common;
+mod crashes;
+mod elf;
+mod footprint;
+mod image;
+mod probe;
+mod program;
+mod storage;
+mod targets;

@@ -1,0 +1,138 @@
+//! Flashing, and what can go wrong between the runner and a probe.
+
+use std::io::{self, Read, Write};
+use std::net::{Shutdown, TcpListener, TcpStream};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::thread;
+
+use mino_runner::Renode;
+
+use crate::bench::{Bench, cold_panel};
+use crate::common::{Desk, MINO_HIL, Outcome, Running, wait_until};
+use crate::elf::{LINKED, NO_LINK};
+use crate::program::{Descendant, ENDLESS};
+
+const GLASGOW: &str = "probe:20b7:9db1:tcp:";
+
+fn play(target: &str, more: &[&str]) -> Outcome {
+    Desk::with(&["press: start", "expect: { screen: playing }"]).run_on(target, more)
+}
+
+fn flash(target: &str, elf: &str, more: &[&str]) -> Outcome {
+    Running::start(Desk::new().command(MINO_HIL, "flash").args(["--target", target, "--elf", elf]).args(more))
+        .finish()
+}
+
+#[test]
+#[ignore = "needs Renode"]
+fn flash_writes_only_what_has_changed_and_only_to_the_right_chip() {
+    let mut bench = Bench { renode: Renode::start().unwrap(), panel: cold_panel() };
+    let target = bench.probe_target();
+    flash(&target, &NO_LINK.path, &["--chip", "STM32F051R8"]).expect(3, &["wrong chip", "an STM32F07x"]);
+    flash(&target, &NO_LINK.path, &["--chip", "STM32F103RB"]).expect(3, &["wrong chip"]);
+    assert_eq!(bench.register(0x0800_0000), u32::MAX, "the chip is still blank");
+    play(&target, &[]).expect(3, &["blank", "--elf"]);
+
+    for (more, phrase) in [(&[][..], "Flashed"), (&[], "already"), (&["--force"], "Flashed")] {
+        flash(&target, &NO_LINK.path, more).expect(0, &[phrase]);
+        assert!(bench.wait(1000).bytes > 77_000, "the image starts afterwards");
+    }
+
+    // A run replaces another build, where a serial port can only refuse it.
+    play(&target, &["--elf", &LINKED.path]).expect(0, &["Flashed"]);
+    play(&target, &[]).expect(0, &["unverified"]);
+    play(&bench.serial_target(), &["--elf", &NO_LINK.path]).expect(3, &["the board runs build"]);
+}
+
+#[test]
+#[ignore = "needs Renode"]
+fn a_stale_rtt_block_is_wiped_and_not_listened_to() {
+    let mut bench = Bench::with(&LINKED);
+    let block = bench.renode.read(LINKED.address("_SEGGER_RTT"), 18).unwrap();
+    assert!(block.starts_with(b"SEGGER RTT"));
+    // Left between the next image's data and its stack.
+    let left_at = 0x2000_1800;
+    bench.boot(&NO_LINK);
+    bench.renode.write(left_at, &block).unwrap();
+
+    play(&bench.probe_target(), &[]).expect(3, &["no two-way RTT"]);
+    assert_eq!(bench.register(left_at), 0);
+}
+
+#[test]
+#[ignore = "needs Renode"]
+fn a_screenshot_over_the_probe_leaves_the_game_running() {
+    let mut bench = Bench::with(&LINKED);
+    bench.press("start");
+    bench.press("start");
+    let paused = bench.panel.picture().clone();
+    let desk = Desk::new();
+    desk.run(&format!("screenshot --target {} --out board.png", bench.probe_target())).expect(0, &["redraw"]);
+    assert!(
+        mino_panel::Picture::from_png(&std::fs::read(desk.path("board.png")).unwrap()).unwrap() == paused
+    );
+}
+
+#[derive(Clone, Copy)]
+enum Failure {
+    Closes,
+    Hangs,
+}
+
+/// Passes one connection on to the probe until `failed` is set. Returns the target that goes through it.
+fn unreliable(target: &str, failure: Failure, failed: Arc<AtomicBool>) -> String {
+    let mut probe = TcpStream::connect(target.strip_prefix(GLASGOW).unwrap()).unwrap();
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let target = format!("{GLASGOW}{}", listener.local_addr().unwrap());
+    thread::spawn(move || -> io::Result<()> {
+        let (mut runner, _) = listener.accept()?;
+        runner.set_nodelay(true).and(probe.set_nodelay(true))?;
+        let (mut answers, mut back) = (probe.try_clone()?, runner.try_clone()?);
+        thread::spawn(move || io::copy(&mut answers, &mut back));
+        let mut buffer = [0; 4096];
+        while let Ok(count @ 1..) = runner.read(&mut buffer) {
+            match (failed.load(Ordering::Relaxed), failure) {
+                (false, _) => probe.write_all(&buffer[..count])?,
+                (true, Failure::Closes) => runner.shutdown(Shutdown::Write)?,
+                (true, Failure::Hangs) => {}
+            }
+        }
+        probe.shutdown(Shutdown::Both)
+    });
+    target
+}
+
+#[test]
+#[ignore = "needs Renode"]
+fn a_probe_that_closes_or_hangs_is_a_rig_fault_and_leaves_nothing_running() {
+    let mut bench = Bench::with(&LINKED);
+    for failure in [Failure::Closes, Failure::Hangs] {
+        bench.renode.set_eeprom(&[0xFF; 4096]).unwrap();
+        let failed = Arc::new(AtomicBool::new(false));
+        let target = unreliable(&bench.probe_target(), failure, Arc::clone(&failed));
+        let desk = Desk::with(&[ENDLESS]);
+        let running = desk.start_on(&target, &[]);
+        wait_until("the scenario to save", || bench.renode.eeprom().unwrap() != [0xFF; 4096]);
+        let helpers = Descendant::all_of(&running);
+        failed.store(true, Ordering::Relaxed);
+
+        running.finish().expect(3, &["closed or hung"]);
+        assert!(helpers.len() == 1 && !helpers[0].is_running());
+    }
+}
+
+#[test]
+fn what_cannot_be_flashed_is_refused_before_any_probe_is_opened() {
+    let target = "probe:0000:0000";
+    let (text, host_program) = (concat!(env!("CARGO_MANIFEST_DIR"), "/Cargo.toml"), "/bin/sh");
+    flash(target, text, &[]).expect(2, &["Cargo.toml", "ELF"]);
+    flash(target, host_program, &[]).expect(2, &["/bin/sh", "firmware/build"]);
+    flash(target, "missing.elf", &[]).expect(2, &["missing.elf", "firmware/build"]);
+}
+
+#[test]
+fn a_wrong_selector_or_an_absent_probe_is_named() {
+    play("probe:stlink", &[]).expect(2, &["`stlink`", "VID:PID"]);
+    play("probe:0000:0000", &[]).expect(3, &["0000:0000 is not plugged in"]);
+}
