@@ -5,7 +5,7 @@ use rtt_target::{ChannelMode, DownChannel, UpChannel, rtt_init};
 
 use super::Serial;
 use crate::board::Watchdog;
-use crate::{buttons, clock};
+use crate::{buttons, clock, display};
 
 #[derive(Clone, Copy)]
 enum Route {
@@ -77,6 +77,10 @@ impl Platform for Host {
         while !is_due() && !clock::sleep_unless(|| buttons::take_change() || self.has_input()) {
             self.watchdog.pet();
         }
+    }
+
+    fn finish_display(&mut self) {
+        display::finish();
     }
 
     fn feed_watchdog(&mut self) {
