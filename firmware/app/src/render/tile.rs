@@ -150,3 +150,40 @@ fn fill(pixels: &mut [Colour], colour: Colour) {
     }
     rest.fill(colour);
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The rows of a 5 x 4 tile at (10, 20) whose colours are digits.
+    fn rows(paint: impl Fn(&mut Tile)) -> [String; 4] {
+        let mut pixels = [0; 20];
+        Tile::compose(Area::new(10, 20, 5, 4), &mut pixels, &paint);
+        [0, 1, 2, 3].map(|y| pixels[y..].iter().step_by(4).map(Colour::to_string).collect())
+    }
+
+    #[test]
+    fn a_card_keeps_the_ground_in_its_corners() {
+        let card = rows(|tile| {
+            tile.fill(&Area::new(0, 0, 99, 99), 7);
+            tile.card(&Area::new(10, 20, 4, 4), 1, 2);
+        });
+        assert_eq!(card, ["71177", "12217", "12217", "71177"]);
+    }
+
+    #[test]
+    fn text_is_clipped_to_the_tile() {
+        let foot_of_an_l = rows(|tile| tile.text(b"L", Align::Left(11), 16, Type::Small, 1));
+        assert_eq!(foot_of_an_l, ["01000", "01000", "01111", "00000"]);
+        assert_eq!(Type::Heading.measure(b"LL", Align::Right(30), 5), Area::new(4, 5, 26, 18));
+    }
+
+    #[test]
+    fn a_tile_touches_only_what_shares_a_pixel_with_it() {
+        rows(|tile| {
+            let places = [(10, 20), (14, 23), (9, 20), (10, 19), (15, 23), (14, 24)];
+            let touched = places.map(|(x, y)| tile.touches(&Area::new(x, y, 1, 1)));
+            assert_eq!(touched, [true, true, false, false, false, false]);
+        });
+    }
+}
