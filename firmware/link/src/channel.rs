@@ -175,15 +175,18 @@ impl<P: Platform> State<P> {
         }
     }
 
-    fn greet(&mut self, Hello { version, nonce, intent, patience_ms }: Hello) {
+    fn greet(&mut self, Hello { version, nonce, intent, patience_ms, after }: Hello) {
+        let latest = self.retained.session().map(|session| session.nonce);
         if version != VERSION {
             self.say(&ToHost::WrongVersion { nonce, version: VERSION });
         } else if intent == Intent::Ask {
             self.welcome(nonce);
-        } else if self.retained.session().is_some_and(|latest| latest.nonce == nonce) {
+        } else if latest == Some(nonce) {
             if self.admit(nonce) {
                 self.welcome(nonce);
             }
+        } else if after != latest {
+            self.say(&ToHost::Latest { nonce, session: latest });
         } else if intent == Intent::Test {
             self.retained.begin(Session { nonce, patience_ms, next_boot: NextBoot::Test });
             self.drop_session();

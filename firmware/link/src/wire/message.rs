@@ -9,7 +9,7 @@ use super::MAX_BUTTONS;
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum ToBoard<'a> {
-    /// Answered by [`ToHost::Welcome`] or [`ToHost::WrongVersion`].
+    /// Answered by [`ToHost::Welcome`], [`ToHost::Latest`] or [`ToHost::WrongVersion`].
     Hello(Hello),
     /// Work to do, answered in the stream up to a [`Record::Done`](super::Record::Done). Only one is
     /// outstanding at a time. Sent again, it is not done again, but asks for the data from `next` on.
@@ -48,6 +48,9 @@ pub struct Hello {
     pub intent: Intent,
     /// How long the host may be silent before the session ends. 0 is for ever.
     pub patience_ms: u32,
+    /// The board's latest session, from [`ToHost::Latest`]. A hello opens a session only if this is right, so an
+    /// old one that the line repeats cannot start its test over.
+    pub after: Option<u32>,
 }
 
 /// What a host wants of a board.
@@ -97,6 +100,13 @@ pub enum ToHost<'a> {
         session: u32,
         /// What became of it.
         ending: Ending<'a>,
+    },
+    /// The answer to a hello whose [`after`](Hello::after) is wrong.
+    Latest {
+        /// That of the [`Hello`].
+        nonce: u32,
+        /// The latest session, if the board remembers one.
+        session: Option<u32>,
     },
 }
 

@@ -42,8 +42,8 @@ fn a_frame_is_postcard_and_crc_32c_in_cobs_between_zeros() {
 #[test]
 fn frames_to_the_board() {
     for (intent, tag) in [(Intent::Ask, 0), (Intent::Watch, 1), (Intent::Test, 2)] {
-        let hello = Hello { version: VERSION, nonce: 300, intent, patience_ms: 5000 };
-        pin(ToBoard::Hello(hello), &[0, 1, 0xAC, 2, tag, 0x88, 0x27]);
+        let hello = Hello { version: VERSION, nonce: 300, intent, patience_ms: 5000, after: Some(7) };
+        pin(ToBoard::Hello(hello), &[0, 1, 0xAC, 2, tag, 0x88, 0x27, 1, 7]);
     }
     pin(ToBoard::Request { session: 7, number: 8, next: 9, commands: &[3] }, &[1, 7, 8, 9, 1, 3]);
     pin(ToBoard::Ack { session: 7, next: 9 }, &[2, 7, 9]);
@@ -62,6 +62,7 @@ fn frames_to_the_host() {
     pin(ToHost::Data { session: 7, number: 8, bytes: &[5, 6] }, &[2, 7, 8, 2, 5, 6]);
     pin(ToHost::Alive { session: 7 }, &[3, 7]);
     pin(ToHost::Ended { session: 7, ending: Ending::Reset }, &[4, 7, 0]);
+    pin(ToHost::Latest { nonce: 7, session: Some(8) }, &[5, 7, 1, 8]);
     pin(Ending::Closed, &[1]);
     pin(Ending::HostSilent, &[2]);
     pin(Ending::Replaced, &[3]);
@@ -150,7 +151,7 @@ proptest! {
     }
 
     #[test]
-    fn any_bytes_behind_a_good_checksum_are_a_message_or_noise(tag in 0..6u8, body: [u8; 12]) {
-        prop_assert!(messages(&[&frame(&(tag, body))]).len() <= usize::from(tag < 5));
+    fn any_bytes_behind_a_good_checksum_are_a_message_or_noise(tag in 0..7u8, body: [u8; 12]) {
+        prop_assert!(messages(&[&frame(&(tag, body))]).len() <= usize::from(tag < 6));
     }
 }

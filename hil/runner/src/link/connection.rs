@@ -1,19 +1,18 @@
-//! Frames over a transport, and the timers that send them again.
+//! Frames over a transport, sent again until they are answered.
 
 use std::collections::VecDeque;
 use std::io;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use mino_link::wire::{self, Deframer, Incoming, MAX_FRAME, ToBoard, ToHost};
 use mino_scenario::Fault;
 
 use super::Transport;
+use super::timers::{DamageGauge, Timers};
 
-const FIRST_RETRY: Duration = Duration::from_millis(25);
-const SLOWEST_RETRY: Duration = Duration::from_millis(200);
-/// Bytes that keep arriving put a retry off, since they may be a slow answer, but only for this long.
-const RETRY_IN_NOISE: Duration = Duration::from_millis(500);
 const NOISE_SHOWN: usize = 60;
+const TOO_NOISY: &str =
+    "most frames from the board arrive damaged: check its cable, its ground and the baud rate";
 
 /// What has crossed the link.
 #[derive(Debug, Clone, Copy, Default)]
@@ -76,6 +75,7 @@ pub(super) struct Connection {
     /// Why the transport is gone, while it is.
     gone: Option<io::Error>,
     deframer: Deframer,
+    gauge: DamageGauge,
     unread: VecDeque<u8>,
     /// The first bytes since the exchange last moved on, and how many there were in all.
     noise: (Vec<u8>, usize),
@@ -89,6 +89,7 @@ impl Connection {
             has_vanished: false,
             gone: None,
             deframer: Deframer::default(),
+            gauge: DamageGauge::default(),
             unread: VecDeque::new(),
             noise: (Vec::new(), 0),
         }
@@ -135,8 +136,16 @@ impl Connection {
     ) -> Result<Option<Heard<E::Answer>>, Failure> {
         while let Some(byte) = self.unread.pop_front() {
             match self.deframer.push(byte) {
-                Some(Incoming::Message(message)) => return exchange.hear(message, outbox).map(Some),
-                Some(Incoming::Noise) => self.traffic.damaged_frames += 1,
+                Some(Incoming::Message(message)) => {
+                    self.gauge.whole();
+                    return exchange.hear(message, outbox).map(Some);
+                }
+                Some(Incoming::Noise) => {
+                    self.traffic.damaged_frames += 1;
+                    if self.gauge.damaged(self.transport.now()) {
+                        return Err(Fault::Rig(TOO_NOISY.into()).into());
+                    }
+                }
                 None => {}
             }
         }
@@ -198,31 +207,4 @@ impl Connection {
 
 fn lost(error: &io::Error) -> Fault {
     Fault::Rig(format!("the connection to the board was lost ({error}): check its cable and its power"))
-}
-
-struct Timers {
-    /// When the board last showed that it has the question.
-    heard: Instant,
-    /// When it was last asked, or made progress.
-    asked: Instant,
-    interval: Duration,
-}
-
-impl Timers {
-    fn new(now: Instant) -> Self {
-        Self { heard: now, asked: now, interval: FIRST_RETRY }
-    }
-
-    /// A host that was itself held up must not take that for the board's silence.
-    fn has_asked_enough(&self) -> bool {
-        self.interval == SLOWEST_RETRY
-    }
-
-    fn retry(&mut self, now: Instant, bytes_arrived: bool) -> bool {
-        let due = now - self.asked >= if bytes_arrived { RETRY_IN_NOISE } else { self.interval };
-        if due {
-            (self.asked, self.interval) = (now, SLOWEST_RETRY.min(self.interval * 2));
-        }
-        due
-    }
 }

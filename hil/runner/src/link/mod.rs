@@ -22,6 +22,7 @@ mod tcp;
 mod telnet;
 #[cfg(test)]
 mod tests;
+mod timers;
 mod transport;
 
 use mino_scenario::Fault;

@@ -27,7 +27,7 @@ impl Handshake {
         let patience_ms = patience.map_or(0, |time| time.as_millis().try_into().unwrap_or(u32::MAX));
         // The keys of a hash map come from the system, so runs differ even when started in the same instant.
         let nonce = std::hash::BuildHasher::hash_one(&std::hash::RandomState::new(), ()) as u32;
-        Self(Hello { version: VERSION, nonce, intent, patience_ms })
+        Self(Hello { version: VERSION, nonce, intent, patience_ms, after: None })
     }
 
     pub(super) fn session(&self) -> Session {
@@ -42,8 +42,13 @@ impl Exchange for Handshake {
         ToBoard::Hello(self.0)
     }
 
-    fn hear(&mut self, message: ToHost<'_>, _: &mut Outbox) -> Result<Heard<Greeting>, Failure> {
+    fn hear(&mut self, message: ToHost<'_>, outbox: &mut Outbox) -> Result<Heard<Greeting>, Failure> {
         match message {
+            ToHost::Latest { nonce, session } if nonce == self.0.nonce && session != self.0.after => {
+                self.0.after = session;
+                outbox.push(&self.question());
+                Ok(Heard::Nothing)
+            }
             ToHost::Welcome(welcome) if welcome.nonce == self.0.nonce => Ok(Heard::Answer(Greeting {
                 name: printable(welcome.name).into(),
                 panel: printable(welcome.panel).into(),

@@ -34,6 +34,8 @@ pub(super) struct World {
     pub(super) boots: Vec<Option<u64>>,
     /// Bytes to the host, and to the board.
     pub(super) sent: [u64; 2],
+    /// All that the host has sent.
+    pub(super) said: Vec<u8>,
     retained: &'static Retained,
     queues: [VecDeque<u8>; 2],
     stalled_until_us: u64,
@@ -87,6 +89,7 @@ impl Bench {
             native_usb: false,
             boots: Vec::new(),
             sent: [0; 2],
+            said: Vec::new(),
             retained: blank_ram(),
             queues: Default::default(),
             stalled_until_us: 0,
@@ -150,6 +153,7 @@ impl Transport for Bench {
     }
 
     fn write(&mut self, bytes: &[u8]) -> io::Result<()> {
+        self.world().said.extend(bytes);
         self.world().send(Direction::ToBoard, bytes);
         Ok(())
     }

@@ -63,6 +63,7 @@ fn a_line_that_fails_for_good_is_a_rig_fault_that_names_its_cause() {
         ("babble", "bytes of noise or damaged frames"),
         ("mute@3000", "Its cable or its power has failed"),
         ("flip@1000/100", "went back to normal play|bytes of noise or damaged frames"),
+        ("flip@1000/215", "most frames from the board arrive damaged"),
         ("mute:in@100", "was silent"),
         ("unplug@3000", "connection to the board was lost"),
     ] {

@@ -23,7 +23,10 @@ fn say(bench: &mut Bench, message: &ToBoard<'_>) {
 #[test]
 fn a_board_tells_a_later_host_its_version_and_plays_on() {
     let mut bench = Bench::new();
-    say(&mut bench, &ToBoard::Hello(Hello { version: 2, nonce: 9, intent: Intent::Test, patience_ms: 0 }));
+    say(
+        &mut bench,
+        &ToBoard::Hello(Hello { version: 2, nonce: 9, intent: Intent::Test, patience_ms: 0, after: None }),
+    );
     let (mut bytes, mut deframer) = ([0; MAX_FRAME], <Deframer>::default());
     let count = bench.read(&mut bytes, Duration::from_secs(1)).unwrap();
     bytes[..count - 1].iter().for_each(|&byte| assert_eq!(deframer.push::<()>(byte), None));
@@ -57,7 +60,9 @@ fn no_request_at_all_leaves_a_board_unusable() {
     let (mut bench, mut rng) = (Bench::new(), fastrand::Rng::with_seed(1));
     for session in 0..60 {
         let intent = [Intent::Watch, Intent::Test][rng.usize(..2)];
-        let hello = ToBoard::Hello(Hello { version: 1, nonce: session, intent, patience_ms: rng.u32(..900) });
+        let after = u32::checked_sub(session, 1);
+        let hello =
+            ToBoard::Hello(Hello { version: 1, nonce: session, intent, patience_ms: rng.u32(..900), after });
         (0..2).for_each(|_| say(&mut bench, &hello));
         for number in 0..6 {
             let boot = [0, rng.u8(..128), 0, rng.u8(..2), 0, 0];
@@ -70,6 +75,20 @@ fn no_request_at_all_leaves_a_board_unusable() {
     }
     assert!(bench.world().boots.iter().flatten().count() > 10, "too few sessions got under way");
     assert!(play(&mut bench.board()).unwrap() == on_the_emulator());
+}
+
+#[test]
+fn a_line_that_repeats_a_whole_earlier_session_changes_nothing() {
+    let mut bench = Bench::new();
+    let mut board = bench.board();
+    board.boot(7).and_then(|()| board.press("save", 10, 20)).and_then(|()| board.power_cycle()).unwrap();
+    let said = bench.world().said.clone();
+    for frame in said.split_inclusive(|&byte| byte == 0) {
+        bench.write(frame).unwrap();
+        bench.pass(Duration::from_millis(20));
+    }
+    assert_eq!(board.values().unwrap()["saves"], 1.into());
+    assert_eq!(bench.world().boots, [None, Some(7), Some(7)]);
 }
 
 #[test]
