@@ -191,7 +191,9 @@ impl Controller for Ili9225 {
     fn row_on_line(&self, line: u32) -> Option<u32> {
         let line = if self.scans_upwards { (HEIGHT - 1).checked_sub(line)? } else { line };
         let scroll_end = HEIGHT.min(self.scroll.last + 1);
-        let shown = (self.partial.first..=self.partial.last).contains(&line);
+        // What a reversed area does is unknown, and drivers do confuse its ends, so it hides nothing.
+        let area = self.partial.first..=self.partial.last;
+        let shown = area.contains(&line) || area.is_empty();
         shown.then(|| scrolled_row(line, self.scroll.first, scroll_end, self.scroll_step.into()))
     }
 

@@ -106,6 +106,7 @@ fn rows_outside_the_partial_area_are_dark() {
     bench.send("36: 0000 22: ffff ffff ffff ffff").settle();
     assert_eq!(bench.send("34: 0002").lit().len(), 3);
     assert_eq!(bench.send("35: 0001").lit(), [(0, 1, WHITE), (0, 2, WHITE)]);
+    assert_eq!(bench.send("34: 0000").lit().len(), 4);
 }
 
 #[test]
