@@ -32,11 +32,11 @@ pub enum Error {
         cause: String,
     },
     /// It passed [`Options::most_inflated`](crate::Options::most_inflated).
-    #[error("the file inflates to more than {} MiB{}", bytes >> 20, if *idle { " in which nothing happens" } else { "" })]
+    #[error("the file inflates to more than {} MiB{}", bytes >> 20, if *idle { " of one line, or of nothing happening" } else { "" })]
     Inflates {
         /// The limit that it passed.
         bytes: u64,
-        /// Whether that was the lower limit, on text in which no wire moves.
+        /// Whether that was the lower limit, on one line or on text in which no wire moves.
         idle: bool,
     },
     /// No channel has one of the usual names for a wire that is needed.

@@ -41,13 +41,13 @@ pub struct Options {
     /// The SPI mode, 0 to 3. Without it, the mode is told from the edges.
     pub mode: Option<u8>,
     /// How many bytes a compressed capture may inflate to. Text is refused sooner, once a sixteenth of that
-    /// has gone by with nothing happening on the wires.
+    /// has gone by in one line, or with nothing happening on the wires.
     pub most_inflated: u64,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { map: ChannelMap::default(), mode: None, most_inflated: 4 << 30 }
+        Self { map: ChannelMap::default(), mode: None, most_inflated: 2 << 30 }
     }
 }
 

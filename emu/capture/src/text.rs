@@ -66,7 +66,7 @@ impl<'r> Text<'r> {
         self.read_at_last_activity = self.read;
     }
 
-    /// The next piece of a line. CR LF gives an empty line as well.
+    /// The next piece of a line. Empty lines may be left out.
     pub(crate) fn piece(&mut self) -> Result<Option<Piece<'_>>, Error> {
         loop {
             let found = memchr::memchr2(b'\n', b'\r', self.peek());
@@ -77,7 +77,8 @@ impl<'r> Text<'r> {
             }
             let length = found.unwrap_or(waiting);
             self.last = self.start;
-            self.start += found.map_or(length, |_| length + 1);
+            self.start += length;
+            self.start += self.peek().iter().take_while(|byte| matches!(byte, b'\n' | b'\r')).count();
             let piece = Piece { bytes: &self.buffer[self.last..][..length], ends_line: length < BUFFER };
             return Ok((waiting > 0).then_some(piece));
         }

@@ -51,8 +51,8 @@ pub(super) fn read(mut text: Text<'_>, feed: Feed<'_>) -> Result<Summary, Error>
         match outcome {
             Err(Stop::Syntax(cause)) => return Err(text.error(cause)),
             Err(Stop::Other(error)) => return Err(error),
-            Ok(()) if player.bytes.is_empty() => {}
-            Ok(()) => text.note_activity(),
+            Ok(()) if ends_line && !player.bytes.is_empty() => text.note_activity(),
+            Ok(()) => {}
         }
     }
     player.feed.finish(Format::Wire, String::new)

@@ -88,7 +88,8 @@ fn a_file_that_inflates_without_end() {
         (endless("$comment", " x"), true),
         (endless(HEADER, "#0 "), true),
         (endless("sck,mosi,dc\n", "0,1,0\n"), true),
-        (endless("c 2c\nd ", "00"), false),
+        (endless("c 2c\nd ", "00"), true),
+        (endless("c 2c\n", "d 0000000000000000\n"), false),
         (idle_session.session(1, 1 << 20), false),
     ] {
         let error = decode_for("st7735", file, &options).err();
