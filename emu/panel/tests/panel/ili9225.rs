@@ -221,17 +221,17 @@ fn its_limits_only_warn() {
 fn the_log_names_every_register() {
     let mut bench = warm();
     bench.panel.record();
-    let registers = "00 01 02 03 07 08 0b 0c 0f 14 15 20 21 28 30 31 32 33 34 35 36 37 38 39 55 99";
+    let registers = "00 01 02 03 07 08 0b 0c 0f 14 15 20 21 22 28 30 31 32 33 34 35 36 37 38 39 55 99";
     for index in registers.split(' ') {
         bench.send(&format!("00{index}: 0000"));
     }
     let log = bench.panel.take_trace().command_log();
-    let names: Vec<_> = log.lines().map(|line| line[16..].trim_end_matches("0000").trim()).collect();
+    let names: Vec<_> = log.lines().map(|line| line[16..34].trim()).collect();
     assert_eq!(
         names.join(", "),
         "driver code, driver output, AC drive, entry mode, display control, blank period, frame cycle, \
-         interface, oscillator, power control, VCI recycling, counter x, counter y, software reset, gate scan, \
-         scroll last row, scroll first row, scroll step, partial last row, partial first row, window last x, \
-         window first x, window last y, window first y, gamma, unknown"
+         interface, oscillator, power control, VCI recycling, counter x, counter y, pixel port, \
+         software reset, gate scan, scroll last row, scroll first row, scroll step, partial last row, \
+         partial first row, window last x, window first x, window last y, window first y, gamma, unknown"
     );
 }
