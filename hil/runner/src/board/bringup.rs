@@ -9,11 +9,11 @@ use std::time::{Duration, Instant};
 
 use mino_scenario::{Fault, Target, write_file};
 
-use crate::interrupt;
 use crate::link::{self, Board};
 use crate::setup::Setup;
 use crate::spec::TargetSpec;
 use crate::terminal::say;
+use crate::{interrupt, rig};
 
 const POLL: Duration = Duration::from_millis(15);
 
@@ -28,6 +28,9 @@ pub(crate) struct BringupArgs {
     /// The board, such as probe or serial:/dev/ttyACM0
     #[arg(long, short, default_value = "probe")]
     target: TargetSpec,
+    /// The chip behind a probe, as probe-rs names it
+    #[arg(long)]
+    chip: Option<String>,
     /// The build that the board must be running
     #[arg(long, value_name = "FILE")]
     elf: Option<PathBuf>,
@@ -71,8 +74,11 @@ const QUESTIONS: [(&str, &str, &[&str]); 5] = [
     ),
 ];
 
-pub(crate) fn bringup(BringupArgs { target, elf, panel, patience, card }: BringupArgs) -> Result<(), Fault> {
-    let mut board = link::attach(&target, &Setup { elf, panel, ..Setup::default() })?;
+pub(crate) fn bringup(args: BringupArgs) -> Result<(), Fault> {
+    let BringupArgs { target, chip, elf, panel, patience, card } = args;
+    let entry = rig::Board::new(target, chip)?;
+    let _lock = entry.lock()?;
+    let mut board = link::attach(&entry, &Setup { elf, panel, ..Setup::default() })?;
     let scan = board.begin_bringup()?;
     let pins = board.wiring()?;
     let mut bench = Bench { board, pins, answers: read_lines(), faults: Vec::new() };

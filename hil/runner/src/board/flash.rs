@@ -6,6 +6,7 @@ use mino_scenario::Fault;
 
 use super::{DEFAULT_CHIP, probe};
 use crate::link::Image;
+use crate::rig;
 use crate::spec::TargetSpec;
 use crate::terminal::{say, shown};
 
@@ -33,9 +34,10 @@ pub(crate) struct FlashArgs {
 
 pub(crate) fn flash(FlashArgs { elf, target, chip, force }: FlashArgs) -> Result<(), Fault> {
     let image = Image::open(&elf)?;
-    let TargetSpec::Probe(selector) = target else {
+    let TargetSpec::Probe(selector) = &target else {
         return Err(Fault::Input(format!("`{target}` cannot be flashed: give probe or probe:SELECTOR")));
     };
+    let _lock = rig::Board::new(target.clone(), None)?.lock()?;
     if probe::flash(selector.as_deref(), &chip, &image, force)? {
         say(format_args!("Flashed and verified {}", shown(&elf)));
     } else {

@@ -13,7 +13,7 @@ pub(crate) fn open_probe(_: Option<&str>, _: Option<&str>, _: &Setup) -> Result<
     missing()
 }
 
-pub(crate) fn attach_probe(_: Option<&str>, _: &Setup) -> Result<Board, Fault> {
+pub(crate) fn attach_probe(_: Option<&str>, _: Option<&str>, _: &Setup) -> Result<Board, Fault> {
     missing()
 }
 

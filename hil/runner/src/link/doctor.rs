@@ -26,6 +26,9 @@ pub(crate) struct DoctorArgs {
     /// A board to reach and measure, such as serial:/dev/ttyACM0 or probe
     #[arg(long, short, conflicts_with = "rig")]
     target: Option<TargetSpec>,
+    /// The chip behind a probe, as probe-rs names it
+    #[arg(long, requires = "target")]
+    chip: Option<String>,
     /// Reach and measure every board of a rig
     #[arg(long, value_name = "FILE")]
     rig: Option<PathBuf>,
@@ -34,10 +37,10 @@ pub(crate) struct DoctorArgs {
     panel: Option<String>,
 }
 
-pub(crate) fn doctor(DoctorArgs { target, rig, panel }: DoctorArgs) -> Result<(), Fault> {
+pub(crate) fn doctor(DoctorArgs { target, chip, rig, panel }: DoctorArgs) -> Result<(), Fault> {
     let doctor = Doctor { attached: port::attached(), setup: Setup { panel, ..Setup::default() } };
     let boards = match (target, rig) {
-        (Some(target), _) => vec![rig::Board::new(target, None)?],
+        (Some(target), _) => vec![rig::Board::new(target, chip)?],
         (None, Some(path)) => Rig::load(&path)?.boards,
         (None, None) => return doctor.survey(),
     };
@@ -108,7 +111,7 @@ impl Doctor {
             }
             target => {
                 let _lock = lock?;
-                measure(attach(target, &self.setup).map_err(|fault| with_probe_rules(fault, target))?)
+                measure(attach(board, &self.setup).map_err(|fault| with_probe_rules(fault, target))?)
             }
         }
     }

@@ -35,6 +35,7 @@ pub(crate) use self::port::Port;
 pub(crate) use self::screenshot::{ScreenshotArgs, screenshot};
 pub(crate) use self::serial::Serial;
 pub(crate) use self::transport::{Limits, Transport};
+use crate::rig;
 use crate::setup::Setup;
 use crate::spec::TargetSpec;
 
@@ -54,12 +55,14 @@ pub(crate) fn open_labgrid(place: &str, setup: &Setup) -> Result<Board, Fault> {
 }
 
 /// Opens whichever board a target names, for the commands that run no scenario.
-pub(crate) fn attach(target: &TargetSpec, setup: &Setup) -> Result<Board, Fault> {
-    match target {
+pub(crate) fn attach(board: &rig::Board, setup: &Setup) -> Result<Board, Fault> {
+    match &board.target {
         TargetSpec::Serial(port) => open_serial(&Port::from(port.as_str()), setup),
         TargetSpec::Tcp(address) => open_tcp(address, setup),
         TargetSpec::Labgrid(place) => open_labgrid(place, setup),
-        TargetSpec::Probe(selector) => crate::board::attach_probe(selector.as_deref(), setup),
-        _ => Err(Fault::Input(format!("`{target}` is not a board that is already running"))),
+        TargetSpec::Probe(selector) => {
+            crate::board::attach_probe(selector.as_deref(), board.chip.as_deref(), setup)
+        }
+        target => Err(Fault::Input(format!("`{target}` is not a board that is already running"))),
     }
 }

@@ -19,6 +19,9 @@ pub(crate) struct ScreenshotArgs {
     /// The board, such as serial:/dev/ttyACM0 or probe
     #[arg(long, short)]
     target: TargetSpec,
+    /// The chip behind a probe, as probe-rs names it
+    #[arg(long)]
+    chip: Option<String>,
     /// The PNG file to write
     #[arg(long, short, value_name = "FILE", default_value = "screenshot.png")]
     out: PathBuf,
@@ -30,9 +33,12 @@ pub(crate) struct ScreenshotArgs {
     panel: Option<String>,
 }
 
-pub(crate) fn screenshot(ScreenshotArgs { target, out, elf, panel }: ScreenshotArgs) -> Result<(), Fault> {
-    let _lock = rig::Board::new(target.clone(), None)?.lock()?;
-    let mut board = super::attach(&target, &Setup { elf, panel, ..Setup::default() })?;
+pub(crate) fn screenshot(
+    ScreenshotArgs { target, chip, out, elf, panel }: ScreenshotArgs,
+) -> Result<(), Fault> {
+    let entry = rig::Board::new(target, chip)?;
+    let _lock = entry.lock()?;
+    let mut board = super::attach(&entry, &Setup { elf, panel, ..Setup::default() })?;
     write_file(&out, &board.screenshot()?.to_png())?;
     say(format!("{}: pixels from the tap, by a redraw; the glass itself was not read", shown(&out)));
     if let Some(reason) = board.replica.panel.blank() {

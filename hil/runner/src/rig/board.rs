@@ -17,7 +17,7 @@ pub(crate) struct Board {
     pub(crate) target: TargetSpec,
     /// The whole of a `serial` entry, which says more than `serial:PORT` can.
     pub(super) port: Option<Port>,
-    pub(super) chip: Option<String>,
+    pub(crate) chip: Option<String>,
     /// In place of `--elf`.
     pub(super) elf: Option<PathBuf>,
     pub(super) power_cycle: Option<power::Command>,

@@ -46,8 +46,12 @@ pub(crate) fn open_probe(selector: Option<&str>, chip: Option<&str>, setup: &Set
 }
 
 /// Opens a board as it runs. Its control block may be stale, but then nothing answers the handshake's nonce.
-pub(crate) fn attach_probe(selector: Option<&str>, setup: &Setup) -> Result<Board, Fault> {
-    open(selector, setup, |_| attach(selector, DEFAULT_CHIP))
+pub(crate) fn attach_probe(
+    selector: Option<&str>,
+    chip: Option<&str>,
+    setup: &Setup,
+) -> Result<Board, Fault> {
+    open(selector, setup, |_| attach(selector, chip.unwrap_or(DEFAULT_CHIP)))
 }
 
 /// Leaves the chip running `image`, and says whether that had to be written.
