@@ -1,5 +1,7 @@
 //! One run of one scenario, with the evidence that was asked for.
 
+use std::fs::File;
+use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
@@ -119,15 +121,15 @@ impl Bench<'_> {
     }
 }
 
-/// A VCD file takes some 200 bytes for each byte on the wire, which is too much to build in memory.
+/// A VCD file takes hundreds of bytes for each byte on the wire, which is too much to build in memory.
 fn stream_file(
     path: &Path,
-    write: impl FnOnce(&mut dyn std::io::Write) -> std::io::Result<()>,
+    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> Result<(), Fault> {
     write_file(path, &[])?;
-    let written = std::fs::File::create(path).map(std::io::BufWriter::new).and_then(|mut file| {
+    let written = File::create(path).map(BufWriter::new).and_then(|mut file| {
         write(&mut file)?;
-        std::io::Write::flush(&mut file)
+        file.flush()
     });
     written.map_err(|error| Fault::Input(format!("cannot write {}: {error}", path.display())))
 }

@@ -1,7 +1,7 @@
 //! Writing files that are never seen half written.
 
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::{fs, process, thread};
 
 use crate::Fault;
@@ -24,6 +24,14 @@ fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     })
 }
 
+/// For evidence: a file that this run has nothing for must not show an earlier run's.
+pub(crate) fn write_or_remove(path: PathBuf, bytes: Option<&Vec<u8>>) -> Result<Option<PathBuf>, Fault> {
+    match bytes {
+        Some(bytes) => write_file(&path, bytes).map(|()| Some(path)),
+        None => remove_file(&path).map(|()| None),
+    }
+}
+
 /// Removes a file, if it is there.
 pub(crate) fn remove_file(path: &Path) -> Result<(), Fault> {
     match fs::remove_file(path) {
@@ -36,7 +44,7 @@ pub(crate) fn remove_file(path: &Path) -> Result<(), Fault> {
 
 /// The files at or under `path` that are `wanted`, in order of name. A file named outright is always wanted.
 /// Hidden folders, Cargo's `target` and links to folders are passed over.
-pub(crate) fn find_files(path: &Path, wanted: &dyn Fn(&str) -> bool) -> io::Result<Vec<std::path::PathBuf>> {
+pub(crate) fn find_files(path: &Path, wanted: &dyn Fn(&str) -> bool) -> io::Result<Vec<PathBuf>> {
     if !path.metadata()?.is_dir() {
         return Ok(vec![path.into()]);
     }

@@ -66,7 +66,7 @@ fn test(device: &Device, scenario: &Scenario, out: PathBuf) -> Result<(), Failed
     if complaints.is_empty() {
         return Ok(());
     }
-    let log = report.evidence.log.iter().rev().take(10).rev();
+    let log = report.log_before_failure().into_iter();
     complaints.extend(log.map(|(at_ms, line)| format!("log at {at_ms} ms: {}", crate::printable(line))));
     let pictures = report.save_pictures(&path::absolute(out)?)?;
     complaints.extend(pictures.iter().map(|path| format!("see {}", path.display())));

@@ -2,9 +2,11 @@
 
 use std::collections::VecDeque;
 use std::fmt;
+use std::path::{Path, PathBuf};
 
 use mino_panel::Picture;
 
+use crate::files::write_or_remove;
 use crate::text::printable;
 use crate::{Evidence, Fault, Shot, Sighting, Step, Timing};
 
@@ -125,7 +127,7 @@ pub struct Failure {
 
 impl Failure {
     /// `FILE:LINE: PROBLEM`, as editors and terminals follow it.
-    pub fn located(&self, path: &std::path::Path) -> String {
+    pub fn located(&self, path: &Path) -> String {
         let line = self.line.map(|line| format!(":{line}")).unwrap_or_default();
         format!("{}{line}: {}", printable(&path.to_string_lossy()), self.problem)
     }
@@ -178,6 +180,13 @@ impl Report {
         self.failures.push(Failure { line: None, at_ms: self.evidence.game_ms, problem: fault.into() });
     }
 
+    /// The log lines that led up to the first failure: at most ten, each with its game time.
+    pub fn log_before_failure(&self) -> Vec<&(u64, String)> {
+        let Some(failure) = self.failures.first() else { return Vec::new() };
+        let mut lines: Vec<_> = self.evidence.log.iter().filter(|(at_ms, _)| *at_ms <= failure.at_ms).collect();
+        lines.split_off(lines.len().saturating_sub(10))
+    }
+
     /// Frees the steps, pictures, log and plot, and keeps the verdict and the totals.
     pub fn forget_details(&mut self) {
         self.evidence.earlier_log_lines += self.evidence.log.len() as u64;
@@ -192,16 +201,13 @@ impl Report {
 
     /// Saves, for each snapshot that did not match, the expected, actual and difference pictures, and the last
     /// screen of a run that a problem ended. Returns the paths.
-    pub fn save_pictures(&self, folder: &std::path::Path) -> Result<Vec<std::path::PathBuf>, Fault> {
+    pub fn save_pictures(&self, folder: &Path) -> Result<Vec<PathBuf>, Fault> {
         let mut paths = Vec::new();
         for shot in &self.shots {
             paths.extend(shot.save_pictures(folder)?);
         }
-        if let Some((picture, _)) = &self.last_screen {
-            let path = folder.join("last-screen.png");
-            crate::write_file(&path, &picture.to_png())?;
-            paths.push(path);
-        }
+        let last_screen = self.last_screen.as_ref().map(|(picture, _)| picture.to_png());
+        paths.extend(write_or_remove(folder.join("last-screen.png"), last_screen.as_ref())?);
         Ok(paths)
     }
 }

@@ -41,24 +41,29 @@ impl Suite {
     /// The files of stored pictures under `folder` that none of these scenarios compares with. Only meaningful
     /// for a suite that was loaded from that whole folder without errors.
     pub fn unreferenced(&self, folder: &Path) -> Result<Vec<PathBuf>, ScenarioError> {
-        let referenced: BTreeSet<(PathBuf, &str)> = (self.scenarios.iter())
-            .flat_map(|scenario| {
-                let folder = canonical(scenario.snapshots().folder());
-                scenario.survey.snapshots.keys().map(move |name| (folder.clone(), name.as_str()))
-            })
-            .collect();
+        let mut referenced: BTreeMap<PathBuf, BTreeSet<&str>> = BTreeMap::new();
+        for scenario in &self.scenarios {
+            let names = referenced.entry(canonical(scenario.snapshots().folder())).or_default();
+            names.extend(scenario.survey.snapshots.keys().map(String::as_str));
+        }
         let mut files = find_files(folder, &|name| snapshot_name(name).is_some())
             .map_err(|error| ScenarioError::whole(folder, format!("cannot read it: {error}")))?;
         files.retain(|file| {
             let name = file.file_name().unwrap_or_default().to_string_lossy();
             let holder = canonical(file.parent().unwrap_or(folder));
-            holder.ends_with("snapshots")
-                && holder != canonical(folder)
-                && snapshot_name(&name).is_some_and(|name| !referenced.contains(&(holder, name)))
-                && belongs_to_a_picture(file)
+            let is_unused = match referenced.get(&holder) {
+                Some(names) => snapshot_name(&name).is_some_and(|name| !names.contains(name)),
+                None => is_abandoned(&holder),
+            };
+            is_unused && belongs_to_a_picture(file)
         });
         Ok(files)
     }
+}
+
+/// Pictures with no scenario beside them may be a Rust test's, unless nothing at all is beside them.
+fn is_abandoned(folder: &Path) -> bool {
+    folder.ends_with("snapshots") && folder.join("..").read_dir().is_ok_and(|beside| beside.count() == 1)
 }
 
 fn scenario_files(path: &Path) -> Result<Vec<PathBuf>, ScenarioError> {

@@ -171,3 +171,11 @@ pub(crate) fn wait_until(what: &str, mut has_happened: impl FnMut() -> bool) {
         thread::sleep(Duration::from_millis(10));
     }
 }
+
+/// Builds the board image with these arguments for `firmware/build`, and returns its path.
+pub(crate) fn board_image(arguments: &[&str]) -> String {
+    let mut build = Command::new(repository().join("firmware/build"));
+    let output = build.args(arguments).stderr(Stdio::inherit()).output().unwrap();
+    assert!(output.status.success(), "firmware/build failed");
+    String::from_utf8(output.stdout).unwrap().lines().last().unwrap().into()
+}

@@ -141,10 +141,9 @@ impl Explorer<'_> {
     fn shrink_and_save(
         &mut self,
         seed: u64,
-        mut actions: Vec<Action>,
+        actions: Vec<Action>,
         failure: &Failure,
     ) -> Result<Status, Fault> {
-        actions.retain(|action| *action != self.budget());
         // Saved before shrinking too, which a second Ctrl-C could cut short.
         self.save(seed, &actions, failure)?;
         let (wanted, timer, started) =

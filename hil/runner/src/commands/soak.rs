@@ -1,6 +1,6 @@
 //! `soak`: hours of random play on a board and on the emulator, frame against frame.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use indicatif::{HumanCount, ProgressBar};
@@ -88,7 +88,7 @@ pub(crate) fn run(args: &Args, device: &Device) -> Result<Status, Fault> {
     Ok(Status::Passed)
 }
 
-fn explain(report: &Report, twin: &Twin, path: &std::path::Path) -> Result<(), Fault> {
+fn explain(report: &Report, twin: &Twin, path: &Path) -> Result<(), Fault> {
     report.failures.iter().for_each(|failure| terminal::say(format!("then: {}", failure.problem)));
     twin.save_scenario(path)?;
     terminal::say(format!("{} does it again: run it on the board, and on the emulator", shown(path)));

@@ -1,5 +1,7 @@
 //! A board and the emulator as one target, which stops at the first frame on which they differ.
 
+use std::path::Path;
+
 use mino_panel::{Blank, Picture};
 use mino_scenario::{Description, Difference, Emulated, Fault, Recorder, Restart, Target};
 use mino_sim::{ButtonState, Device, Event, EventKind, Values};
@@ -28,7 +30,7 @@ impl Twin {
     }
 
     /// Writes a scenario that does again what has been done since the last boot.
-    pub(crate) fn save_scenario(&self, path: &std::path::Path) -> Result<(), Fault> {
+    pub(crate) fn save_scenario(&self, path: &Path) -> Result<(), Fault> {
         self.recorder.save(path, self.now_ms)
     }
 

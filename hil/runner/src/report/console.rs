@@ -10,7 +10,6 @@ use super::outcome::{self, Outcome};
 use crate::cli::program;
 use crate::terminal::{self, counted, seconds, shown};
 
-const LOG_LINES_OF_A_FAILURE: usize = 10;
 const INDENT: &str = "          ";
 
 pub(crate) struct Console {
@@ -101,10 +100,15 @@ fn details(outcome: &Outcome) -> Vec<String> {
     let mut lines: Vec<String> = outcome.notes().iter().map(|note| printable(note).into()).collect();
     lines.extend(evidence.warnings.iter().map(|warning| format!("{} {warning}", style("warning:").yellow())));
     if outcome.status() == Status::Failed {
-        let log = evidence.log.iter().skip(evidence.log.len().saturating_sub(LOG_LINES_OF_A_FAILURE));
+        let log = outcome.report.log_before_failure().into_iter();
         lines.extend(log.map(|(at_ms, line)| format!("log at {}: {}", seconds(*at_ms), printable(line))));
     }
-    lines.extend(outcome.files.iter().map(|path| format!("saved {}", shown(path))));
+    for neighbours in outcome.files.chunk_by(|a, b| a.parent() == b.parent()) {
+        lines.push(match (neighbours.len(), neighbours[0].parent()) {
+            (count @ 4.., Some(folder)) => format!("saved {count} pictures in {}", shown(folder)),
+            _ => format!("saved {}", neighbours.iter().map(|path| shown(path)).collect::<Vec<_>>().join(", ")),
+        });
+    }
     lines
 }
 

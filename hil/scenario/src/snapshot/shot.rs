@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 
 use mino_panel::{Blank, Picture};
 
-use crate::{Difference, Fault, Problem, write_file};
+use crate::files::write_or_remove;
+use crate::{Difference, Fault, Problem};
 
 /// A picture taken by a `snapshot` step. Pictures are kept as PNG, since a run may take thousands.
 #[derive(Debug, Clone)]
@@ -63,20 +64,17 @@ impl Shot {
     }
 
     /// Unless it matches, saves `NAME.actual.png` and, where there is a stored picture, `NAME.expected.png`
-    /// and `NAME.diff.png`. Returns the paths.
-    pub fn save_pictures(&self, folder: &Path) -> Result<Vec<PathBuf>, Fault> {
-        let pictures = match &self.comparison {
-            _ if self.matches() || self.accepted => Vec::new(),
-            Comparison::Different { expected_png, difference } => {
-                vec![("expected", expected_png), ("actual", &self.png), ("diff", &difference.png)]
-            }
-            _ => vec![("actual", &self.png)],
+    /// and `NAME.diff.png`. Removes those of an earlier run. Returns the paths.
+    pub(crate) fn save_pictures(&self, folder: &Path) -> Result<Vec<PathBuf>, Fault> {
+        let [expected, actual, diff] = match &self.comparison {
+            _ if self.matches() || self.accepted => [None; 3],
+            Comparison::Different { expected_png, difference } => [expected_png, &self.png, &difference.png].map(Some),
+            _ => [None, Some(&self.png), None],
         };
-        let save = |(role, png): (&str, &Vec<u8>)| {
-            let path = folder.join(format!("{}.{role}.png", self.name));
-            write_file(&path, png).map(|()| path)
+        let save = |(role, png): (&str, Option<&Vec<u8>>)| {
+            write_or_remove(folder.join(format!("{}.{role}.png", self.name)), png).transpose()
         };
-        pictures.into_iter().map(save).collect()
+        [("expected", expected), ("actual", actual), ("diff", diff)].into_iter().filter_map(save).collect()
     }
 }
 

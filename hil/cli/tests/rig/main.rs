@@ -1,0 +1,11 @@
+//! `mino-hil run --rig`, on `mino-emu serve` boards.
+
+#![cfg(unix)]
+
+#[path = "../common/mod.rs"]
+mod common;
+
+mod bench;
+mod faults;
+mod file;
+mod locks;

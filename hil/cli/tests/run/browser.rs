@@ -1,0 +1,102 @@
+//! `--html` in a real browser, driven through WebDriver.
+
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::{Ipv4Addr, TcpStream};
+use std::path::Path;
+use std::process::Command;
+
+use base64::Engine;
+use mino_panel::Picture;
+use serde_json::{Value, json};
+
+use crate::common::{Desk, Running};
+use crate::reports::AWKWARD_NAME;
+
+struct Browser {
+    port: u16,
+    session: String,
+    _driver: Running,
+}
+
+impl Browser {
+    fn open(page: &Path) -> Self {
+        const STARTED: &str = "started successfully on port ";
+        let mut driver = Running::start(Command::new("chromedriver").arg("--port=0"));
+        driver.wait_for(STARTED);
+        let port = driver.output().split_once(STARTED).unwrap().1.split('.').next().unwrap().parse().unwrap();
+        let mut browser = Self { port, session: String::new(), _driver: driver };
+        // CI runs as root, where Chromium has no sandbox. No name resolves, so nothing leaves the machine.
+        let flags = ["--headless", "--no-sandbox", "--host-resolver-rules=MAP * ~NOTFOUND", "--window-size=1100,1200"];
+        let session = browser.call("POST", "", &json!({ "capabilities": { "alwaysMatch": { "goog:chromeOptions": { "args": flags } } } }));
+        browser.session = format!("/{}", session["sessionId"].as_str().unwrap_or_else(|| panic!("{session}")));
+        browser.call("POST", "/url", &json!({ "url": format!("file://{}", page.display()) }));
+        browser
+    }
+
+    fn call(&self, method: &str, path: &str, body: &Value) -> Value {
+        let (mut stream, body) = (TcpStream::connect((Ipv4Addr::LOCALHOST, self.port)).unwrap(), body.to_string());
+        let head = format!("{method} /session{}{path} HTTP/1.1\r\nHost: localhost\r\nContent-Length: {}", self.session, body.len());
+        stream.write_all(format!("{head}\r\n\r\n{body}").as_bytes()).unwrap();
+        let mut reader = BufReader::new(stream);
+        let headers: Vec<String> = reader.by_ref().lines().map(Result::unwrap).take_while(|line| !line.is_empty()).collect();
+        let length = headers.iter().find_map(|line| line.to_lowercase().strip_prefix("content-length:")?.trim().parse().ok());
+        serde_json::from_reader::<_, Value>(reader.take(length.unwrap())).unwrap()["value"].take()
+    }
+
+    fn evaluate(&self, expression: &str) -> Value {
+        self.call("POST", "/execute/sync", &json!({ "script": format!("return {expression}"), "args": [] }))
+    }
+
+    fn each(&self, selector: &str, property: &str) -> Value {
+        self.evaluate(&format!("[...document.querySelectorAll('{selector}')].map(node => node.{property})"))
+    }
+
+    /// Drags the slider from its middle by `dx` pixels, and returns the screen's picture of it.
+    fn drag_slider(&self, dx: i32) -> Picture {
+        let slider = self.evaluate("document.querySelector('.stack')");
+        let moves = json!([
+            { "type": "pointerMove", "origin": slider, "x": 0, "y": 0 },
+            { "type": "pointerDown", "button": 0 },
+            { "type": "pointerMove", "origin": slider, "x": dx, "y": 0 },
+            { "type": "pointerUp", "button": 0 },
+        ]);
+        self.call("POST", "/actions", &json!({ "actions": [{ "type": "pointer", "id": "mouse", "actions": moves }] }));
+        let id = slider.as_object().unwrap().values().next().unwrap().as_str().unwrap();
+        let png = self.call("GET", &format!("/element/{id}/screenshot"), &json!({}));
+        Picture::from_png(&base64::engine::general_purpose::STANDARD.decode(png.as_str().unwrap()).unwrap()).unwrap()
+    }
+}
+
+impl Drop for Browser {
+    fn drop(&mut self) {
+        self.call("DELETE", "", &json!({}));
+    }
+}
+
+#[test]
+#[ignore = "needs chromium and chromedriver"]
+fn the_page_puts_failures_first_keeps_names_as_text_and_its_slider_works() {
+    const EXPECTED: u32 = 0x00_ff_00;
+    let desk = Desk::new();
+    let mut stored = Picture::new(176, 220);
+    stored.pixels_mut().fill(EXPECTED);
+    desk.scenario("a", &["wait: 1s"]).write("snapshots/piece.snap.png", stored.to_png());
+    desk.write("b.yaml", format!("{AWKWARD_NAME}\nsteps: [press: start, press: left, snapshot: piece]"));
+    desk.run("run . --html r.html").expect(1, &[]);
+
+    let browser = Browser::open(&desk.path("r.html"));
+    assert_eq!(browser.evaluate("document.title"), "1 passed, 1 failed");
+    assert_eq!(browser.each("details", "open"), json!([true, false]));
+    assert!(browser.each("h2", "textContent")[0].as_str().unwrap().starts_with("../../<img src=x onerror="));
+    assert_eq!(browser.each("img", "naturalWidth"), json!([176, 176, 176]));
+    assert_eq!(browser.evaluate("performance.getEntriesByType('resource').length"), 0);
+    assert_eq!(browser.each("tr.bad .text", "textContent"), json!(["snapshot: piece"]));
+    assert_eq!(browser.each("svg .bar", "tagName").as_array().unwrap().len(), 2);
+
+    let expected_share = |dx| {
+        let seen = browser.drag_slider(dx);
+        100 * seen.pixels().iter().filter(|&&pixel| pixel == EXPECTED).count() / seen.pixels().len()
+    };
+    let shares = [expected_share(-120), expected_share(120)];
+    assert!((10..20).contains(&shares[0]) && (80..90).contains(&shares[1]), "{shares:?}");
+}
