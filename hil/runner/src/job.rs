@@ -122,10 +122,7 @@ impl Bench<'_> {
 }
 
 /// A VCD file takes hundreds of bytes for each byte on the wire, which is too much to build in memory.
-fn stream_file(
-    path: &Path,
-    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
-) -> Result<(), Fault> {
+fn stream_file(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Fault> {
     write_file(path, &[])?;
     let written = File::create(path).map(BufWriter::new).and_then(|mut file| {
         write(&mut file)?;

@@ -183,7 +183,8 @@ impl Report {
     /// The log lines that led up to the first failure: at most ten, each with its game time.
     pub fn log_before_failure(&self) -> Vec<&(u64, String)> {
         let Some(failure) = self.failures.first() else { return Vec::new() };
-        let mut lines: Vec<_> = self.evidence.log.iter().filter(|(at_ms, _)| *at_ms <= failure.at_ms).collect();
+        let mut lines: Vec<_> =
+            self.evidence.log.iter().filter(|(at_ms, _)| *at_ms <= failure.at_ms).collect();
         lines.split_off(lines.len().saturating_sub(10))
     }
 

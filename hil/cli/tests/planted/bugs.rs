@@ -30,13 +30,18 @@ impl Planted {
 
 impl Firmware for Planted {
     fn poll(&mut self, now_ms: u64) -> Option<u64> {
+        let was_paused = self.has("screen", "paused");
         let deadline = self.handheld.poll(now_ms);
         let is_selected = self.board.button("select").is_low() == Ok(true);
         let select_went_down = !std::mem::replace(&mut self.was_selected, is_selected) && is_selected;
         match self.bug.as_str() {
-            "hold-while-paused" if select_went_down && self.has("screen", "paused") => panic!("<b>cannot hold\x1b[2J"),
+            "hold-while-paused" if select_went_down && was_paused => {
+                panic!("<b>cannot hold\x1b[2J")
+            }
             "stuck-in-menu" if self.has("screen", "menu") => return Some(now_ms),
-            "stray-byte-on-resume" if now_ms == 0 && self.has("screen", "title") && self.has("suspended", "true") => {
+            "stray-byte-on-resume"
+                if now_ms == 0 && self.has("screen", "title") && self.has("suspended", "true") =>
+            {
                 let mut bus = self.board.spi_bus();
                 bus.write(&[0]).and_then(|()| SpiBus::<u8>::flush(&mut bus)).unwrap();
             }

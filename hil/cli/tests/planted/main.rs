@@ -1,11 +1,13 @@
-//! The runner against firmware with a planted bug.
+//! What needs a `main` of its own: firmware with a planted bug, and scenarios under `cargo test`.
 //!
-//! With `PLANTED_BUG` set, this program is a `mino-hil` for that firmware. Its tests start it so.
+//! With `PLANTED_BUG` set, this program is a `mino-hil` for that firmware; with `SCENARIO_FOLDER`, a test
+//! target for that folder. Its tests start it so.
 
 #[path = "../common/mod.rs"]
 mod common;
 
 mod bugs;
+mod harness;
 
 use std::env;
 use std::process::ExitCode;
@@ -15,7 +17,7 @@ use libtest_mimic::{Arguments, Trial};
 use common::{Desk, Outcome, Running};
 
 macro_rules! trials {
-    ($($(#[$only:meta])? $test:ident,)*) => {
+    ($($(#[$only:meta])? $test:path,)*) => {
         vec![$($(#[$only])? Trial::test(stringify!($test), || { $test(); Ok(()) })),*]
     };
 }
@@ -24,7 +26,13 @@ fn main() -> ExitCode {
     if let Ok(bug) = env::var("PLANTED_BUG") {
         return mino_runner::main(bugs::device(bug));
     }
+    if let Some(folder) = env::var_os("SCENARIO_FOLDER") {
+        return mino_scenario::test_folder(&mino_handheld::device(), folder);
+    }
     let trials = trials![
+        harness::insta_and_the_runner_accept_each_others_pictures,
+        harness::pictures_are_compared_by_pixels_and_not_by_bytes,
+        harness::cargo_test_fails_on_what_insta_cannot_see,
         explore_shrinks_a_panic_to_the_presses_that_cause_it,
         explore_finds_a_wire_fault_that_needs_a_power_cut,
         explore_finds_a_clock_that_stops,
@@ -46,7 +54,8 @@ fn with_bug(bug: &str, desk: &Desk, arguments: &str) -> Outcome {
 /// Explores, checks that the scenario left behind fails in the same way, and returns its steps.
 fn explore(bug: &str, flags: &str, cause: &str) -> Vec<String> {
     let desk = Desk::new();
-    with_bug(bug, &desk, &format!("explore --seed 1 --for 10min --shrink-for 10min {flags}")).expect(1, &[cause]);
+    with_bug(bug, &desk, &format!("explore --seed 1 --for 10min --shrink-for 10min {flags}"))
+        .expect(1, &[cause]);
     with_bug(bug, &desk, "run mino-out/explore-1.yaml").expect(1, &[cause]);
     let text = desk.read("mino-out/explore-1.yaml");
     text.lines().filter_map(|line| line.strip_prefix("  - ")).map(String::from).collect()
@@ -79,7 +88,10 @@ fn a_crash_is_a_failed_test_whose_message_stays_text() {
     let desk = Desk::new();
     desk.scenario("a", &["press: [start, start]", "press: select"]).scenario("b", &["press: start"]);
     let outcome = with_bug("hold-while-paused", &desk, "run . --junit r.xml --html r.html");
-    let outcome = outcome.expect(1, &["a.yaml:4: the firmware panicked at", "bugs.rs", r"<b>cannot hold\u{1b}[2J", "screen: paused"]);
+    let outcome = outcome.expect(
+        1,
+        &["a.yaml:4: the firmware panicked at", "bugs.rs", r"<b>cannot hold\u{1b}[2J", "screen: paused"],
+    );
     assert_eq!(outcome.column("status"), ["failed", "passed"]);
     assert!(!outcome.output.contains('\x1b'));
     assert!(["r.xml", "r.html"].iter().all(|report| desk.read(report).contains("&lt;b&gt;cannot hold")));
@@ -90,13 +102,16 @@ fn a_crash_is_a_failed_test_whose_message_stays_text() {
 fn soak_stops_at_a_wrong_frame_with_a_scenario_for_it() {
     let (desk, board) = (Desk::new(), common::Served::start(""));
     let target = format!("--target serial:{}", board.port);
-    with_bug("other-pieces", &desk, &format!("soak --for 10min {target}")).expect(1, &["not the emulator's", "pixels differ"]);
+    with_bug("other-pieces", &desk, &format!("soak --for 10min {target}"))
+        .expect(1, &["not the emulator's", "pixels differ"]);
     with_bug("other-pieces", &desk, "run mino-out/soak-0.yaml").expect(0, &[]);
-    with_bug("other-pieces", &desk, &format!("run mino-out/soak-0.yaml {target}")).expect(1, &["snapshot `soak-0-1`", "pixels differ"]);
+    with_bug("other-pieces", &desk, &format!("run mino-out/soak-0.yaml {target}"))
+        .expect(1, &["snapshot `soak-0-1`", "pixels differ"]);
 }
 
 #[cfg(unix)]
 fn soak_passes_a_board_that_agrees() {
     let (desk, board) = (Desk::new(), common::Served::start(""));
-    desk.run(&format!("soak --for 2s --round-steps 40 --target serial:{}", board.port)).expect(0, &["frames equal"]);
+    desk.run(&format!("soak --for 2s --round-steps 40 --target serial:{}", board.port))
+        .expect(0, &["frames equal"]);
 }

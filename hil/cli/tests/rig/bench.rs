@@ -4,11 +4,13 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::os::unix::fs::symlink;
 
+use rustix::process::Signal;
+
 use crate::common::{Desk, Outcome, Running, Served, wait_until};
 
 pub(crate) struct Bench {
     pub(crate) desk: Desk,
-    pub(crate) boards: BTreeMap<String, Served>,
+    boards: BTreeMap<String, Served>,
 }
 
 impl Bench {
@@ -20,7 +22,9 @@ impl Bench {
             bench.plug_in(name, arguments);
             // Asks `tend` for a new board, and waits until it is there.
             let switch = format!("touch {name}.off; while [ -e {name}.off ]; do sleep 0.02; done");
-            file += &format!("[[board]]\nname = '{name}'\nserial = {{ path = './{name}.tty' }}\npower-cycle = ['sh', '-c', '{switch}']\n");
+            file += &format!(
+                "[[board]]\nname = '{name}'\nserial = {{ path = './{name}.tty' }}\npower-cycle = ['sh', '-c', '{switch}']\n"
+            );
         }
         bench.desk.write("rig.toml", file);
         bench
@@ -31,6 +35,12 @@ impl Bench {
         let _ = fs::remove_file(&link);
         symlink(&board.port, link).unwrap();
         self.boards.insert(name.into(), board);
+    }
+
+    /// The name goes first, since another test may be given a dead board's port number at once.
+    pub(crate) fn sabotage(&self, name: &str, signal: Signal) {
+        fs::remove_file(self.desk.path(&format!("{name}.tty"))).unwrap();
+        self.boards[name].process.signal(signal);
     }
 
     /// Works the power switches until the run ends. A board comes back healthy. `meddle` sees the output so far.

@@ -42,11 +42,18 @@ fn a_bad_file_gets_its_line_and_cause() {
         (format!("{board}target = 'emu'\npower-cycle = 'off && on'"), "rig.toml:4: invalid type: string"),
         (format!("{board}target = 'emu'\npower-cycle = []"), "needs a program"),
         (format!("{board}target = 'emu'\n{board}target = 'emu'"), "rig.toml:4: two boards are named `a`"),
-        (format!("{board}target = 'serial:./x'\n[[board]]\nname = 'b'\nserial.path = './x'"), "are the same board"),
+        (
+            format!("{board}target = 'serial:./x'\n[[board]]\nname = 'b'\nserial.path = './x'"),
+            "are the same board",
+        ),
         (format!("lock-wait = '5'\n{board}target = 'emu'"), "rig.toml:1: `5` is not a time"),
         ("#".repeat((1 << 20) + 1), "at most 1 MiB"),
     ] {
-        Desk::new().scenario("a", &["wait: 1s"]).write("rig.toml", text).run("run . --rig rig.toml").expect(2, &[cause]);
+        Desk::new()
+            .scenario("a", &["wait: 1s"])
+            .write("rig.toml", text)
+            .run("run . --rig rig.toml")
+            .expect(2, &[cause]);
     }
 }
 

@@ -26,20 +26,38 @@ impl Browser {
         let port = driver.output().split_once(STARTED).unwrap().1.split('.').next().unwrap().parse().unwrap();
         let mut browser = Self { port, session: String::new(), _driver: driver };
         // CI runs as root, where Chromium has no sandbox. No name resolves, so nothing leaves the machine.
-        let flags = ["--headless", "--no-sandbox", "--host-resolver-rules=MAP * ~NOTFOUND", "--window-size=1100,1200"];
-        let session = browser.call("POST", "", &json!({ "capabilities": { "alwaysMatch": { "goog:chromeOptions": { "args": flags } } } }));
-        browser.session = format!("/{}", session["sessionId"].as_str().unwrap_or_else(|| panic!("{session}")));
+        let flags = [
+            "--headless",
+            "--no-sandbox",
+            "--host-resolver-rules=MAP * ~NOTFOUND",
+            "--window-size=1100,1200",
+        ];
+        let session = browser.call(
+            "POST",
+            "",
+            &json!({ "capabilities": { "alwaysMatch": { "goog:chromeOptions": { "args": flags } } } }),
+        );
+        browser.session =
+            format!("/{}", session["sessionId"].as_str().unwrap_or_else(|| panic!("{session}")));
         browser.call("POST", "/url", &json!({ "url": format!("file://{}", page.display()) }));
         browser
     }
 
     fn call(&self, method: &str, path: &str, body: &Value) -> Value {
-        let (mut stream, body) = (TcpStream::connect((Ipv4Addr::LOCALHOST, self.port)).unwrap(), body.to_string());
-        let head = format!("{method} /session{}{path} HTTP/1.1\r\nHost: localhost\r\nContent-Length: {}", self.session, body.len());
+        let (mut stream, body) =
+            (TcpStream::connect((Ipv4Addr::LOCALHOST, self.port)).unwrap(), body.to_string());
+        let head = format!(
+            "{method} /session{}{path} HTTP/1.1\r\nHost: localhost\r\nContent-Length: {}",
+            self.session,
+            body.len()
+        );
         stream.write_all(format!("{head}\r\n\r\n{body}").as_bytes()).unwrap();
         let mut reader = BufReader::new(stream);
-        let headers: Vec<String> = reader.by_ref().lines().map(Result::unwrap).take_while(|line| !line.is_empty()).collect();
-        let length = headers.iter().find_map(|line| line.to_lowercase().strip_prefix("content-length:")?.trim().parse().ok());
+        let headers: Vec<String> =
+            reader.by_ref().lines().map(Result::unwrap).take_while(|line| !line.is_empty()).collect();
+        let length = headers
+            .iter()
+            .find_map(|line| line.to_lowercase().strip_prefix("content-length:")?.trim().parse().ok());
         serde_json::from_reader::<_, Value>(reader.take(length.unwrap())).unwrap()["value"].take()
     }
 
@@ -60,10 +78,15 @@ impl Browser {
             { "type": "pointerMove", "origin": slider, "x": dx, "y": 0 },
             { "type": "pointerUp", "button": 0 },
         ]);
-        self.call("POST", "/actions", &json!({ "actions": [{ "type": "pointer", "id": "mouse", "actions": moves }] }));
+        self.call(
+            "POST",
+            "/actions",
+            &json!({ "actions": [{ "type": "pointer", "id": "mouse", "actions": moves }] }),
+        );
         let id = slider.as_object().unwrap().values().next().unwrap().as_str().unwrap();
         let png = self.call("GET", &format!("/element/{id}/screenshot"), &json!({}));
-        Picture::from_png(&base64::engine::general_purpose::STANDARD.decode(png.as_str().unwrap()).unwrap()).unwrap()
+        Picture::from_png(&base64::engine::general_purpose::STANDARD.decode(png.as_str().unwrap()).unwrap())
+            .unwrap()
     }
 }
 

@@ -11,7 +11,12 @@ use crate::common::Desk;
 fn trace_prints_values_after_each_step_and_log_lines_with_game_time() {
     let desk = Desk::new();
     desk.scenario("a", &["wait: 1250ms", "press: start"]);
-    let phrases = ["1.250 s line 3: wait: 1250ms -> ", "screen=title", "1.250 s log: screen: playing", "1.330 s line 4: press: start"];
+    let phrases = [
+        "1.250 s line 3: wait: 1250ms -> ",
+        "screen=title",
+        "1.250 s log: screen: playing",
+        "1.330 s line 4: press: start",
+    ];
     let outcome = desk.run("run . --trace --no-hang-timers").expect(0, &phrases);
     assert!(outcome.scenarios()[0]["log"].as_array().unwrap().iter().any(|entry| entry["at_ms"] == 1250));
 }
@@ -49,7 +54,7 @@ fn sigrok_reads_a_scenarios_vcd_as_the_bytes_that_were_sent() {
     let sent = mino_sim::Emulator::boot(&mino_handheld::device(), options).unwrap().board().take_trace();
 
     let mut sigrok = Command::new("sigrok-cli");
-    sigrok.args(["-I", "vcd:compress=100:downsample=25", "-P", "spi:clk=sck:mosi=mosi:cs=cs", "-B", "spi=mosi", "-i"]);
+    sigrok.args(["-I", "vcd:compress=100", "-P", "spi:clk=sck:mosi=mosi:cs=cs", "-B", "spi=mosi", "-i"]);
     let decoded = sigrok.arg(desk.path("o/a.vcd")).output().unwrap();
     assert!(decoded.stdout == sent.bytes(), "{}", String::from_utf8_lossy(&decoded.stderr));
 }

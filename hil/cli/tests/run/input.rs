@@ -5,8 +5,13 @@ use crate::common::Desk;
 #[test]
 fn every_bad_scenario_is_reported_and_none_runs() {
     let desk = Desk::new();
-    desk.scenario("a", &["snapshot: title"]).scenario("b", &["wait: 1s", "pres: a"]).scenario("c", &["press: lefy"]);
-    let causes = ["b.yaml:4: unknown step `pres`; did you mean `press`?", "c.yaml:3: unknown button `lefy`; did you mean `left`?"];
+    desk.scenario("a", &["snapshot: title"])
+        .scenario("b", &["wait: 1s", "pres: a"])
+        .scenario("c", &["press: lefy"]);
+    let causes = [
+        "b.yaml:4: unknown step `pres`; did you mean `press`?",
+        "c.yaml:3: unknown button `lefy`; did you mean `left`?",
+    ];
     let outcome = desk.run("run . --update").expect(2, &causes);
     assert_eq!(outcome.column("status"), ["invalid", "invalid", "skipped"]);
     assert!(!desk.has("snapshots"));
@@ -15,7 +20,10 @@ fn every_bad_scenario_is_reported_and_none_runs() {
 #[test]
 fn an_unknown_value_is_bad_input_and_not_a_failed_test() {
     for step in ["expect: { scroe: 0 }", "wait-until: { scroe: 0, within: 1s }"] {
-        Desk::new().scenario("a", &[step]).run("run .").expect(2, &["a.yaml:3: unknown value `scroe`; did you mean `score`?"]);
+        Desk::new()
+            .scenario("a", &[step])
+            .run("run .")
+            .expect(2, &["a.yaml:3: unknown value `scroe`; did you mean `score`?"]);
     }
 }
 

@@ -4,13 +4,15 @@ use serde_json::json;
 
 use crate::common::Desk;
 
-pub(crate) const AWKWARD_NAME: &str = r#"name: "../../<img src=x onerror=document.title=1>]]> & \"q\" \e[2J\uffff""#;
+pub(crate) const AWKWARD_NAME: &str =
+    r#"name: "../../<img src=x onerror=document.title=1>]]> & \"q\" \e[2J\uffff""#;
 
 #[test]
 fn json_counts_traffic_from_the_first_step() {
     let desk = Desk::new();
     desk.scenario("idle", &["wait: 1500ms"]).scenario("start", &["press: start"]);
-    let outcome = desk.run("run .").expect(0, &["pixels from the model", "built-in firmware", "cannot observe"]);
+    let outcome =
+        desk.run("run .").expect(0, &["pixels from the model", "built-in firmware", "cannot observe"]);
     let [idle, start] = outcome.scenarios() else { panic!("{}", outcome.report) };
     assert_eq!(outcome.report["version"], 1);
     let fields = ["name", "status", "pixels_from", "game_ms", "spi_bytes", "changed_pixels"];
@@ -45,7 +47,10 @@ fn junit_tells_a_failure_from_a_rig_error() {
     let desk = Desk::new();
     desk.scenario("a", &["expect: { lines: 1 }"]).scenario("b", &["wait: 1s"]);
     desk.run("run . --junit r.xml").expect(1, &[]);
-    assert_eq!(verdicts(&desk.read("r.xml")), [("failure".into(), "expect".into()), ("system-out".into(), "".into())]);
+    assert_eq!(
+        verdicts(&desk.read("r.xml")),
+        [("failure".into(), "expect".into()), ("system-out".into(), "".into())]
+    );
     assert!(desk.read("r.xml").contains(r#"tests="2" failures="1" errors="0""#));
 
     let outcome = desk.run("run . --junit r.xml --target serial:./no-such-port").expect(3, &["no-such-port"]);
@@ -57,13 +62,19 @@ fn junit_tells_a_failure_from_a_rig_error() {
 #[test]
 fn a_name_stays_text_and_stays_inside_out() {
     let desk = Desk::new();
-    desk.write("s/a.yaml", format!("{AWKWARD_NAME}\nsteps: [snapshot: a, expect: {{ screen: \"</failure>\\e\" }}]"));
+    desk.write(
+        "s/a.yaml",
+        format!("{AWKWARD_NAME}\nsteps: [snapshot: a, expect: {{ screen: \"</failure>\\e\" }}]"),
+    );
     let outcome = desk.run("run s --junit r.xml --out deep/er/out --gif").expect(1, &[r"\u{1b}[2J"]);
     assert!(!outcome.output.contains('\x1b'));
     let xml = desk.read("r.xml");
     let document = roxmltree::Document::parse(&xml).unwrap();
     let case = document.descendants().find(|node| node.has_tag_name("testcase")).unwrap();
-    assert_eq!(case.attribute("name"), Some(r#"../../<img src=x onerror=document.title=1>]]> & "q" \u{1b}[2J\u{ffff}"#));
+    assert_eq!(
+        case.attribute("name"),
+        Some(r#"../../<img src=x onerror=document.title=1>]]> & "q" \u{1b}[2J\u{ffff}"#)
+    );
     assert_eq!(desk.path("deep").read_dir().unwrap().count(), 1);
     assert!(desk.has("deep/er/out/a.gif") && desk.has("deep/er/out/a/a.actual.png"));
 }
@@ -77,7 +88,10 @@ fn reports_are_written_after_ctrl_c() {
     let mut running = desk.start("run . --log --junit r.xml --html r.html");
     running.wait_for("screen: playing");
     running.process.signal(rustix::process::Signal::INT);
-    assert_eq!(running.finish().expect(130, &["1 passed, 0 failed, 2 skipped"]).column("status"), ["passed", "skipped", "skipped"]);
+    assert_eq!(
+        running.finish().expect(130, &["1 passed, 0 failed, 2 skipped"]).column("status"),
+        ["passed", "skipped", "skipped"]
+    );
     assert_eq!(verdicts(&desk.read("r.xml"))[2].0, "skipped");
     assert!(desk.read("r.html").contains("2 skipped"));
 }

@@ -26,10 +26,14 @@ fn a_missing_picture_is_left_pending_and_accepted_by_name() {
 #[test]
 fn a_changed_picture_fails_with_evidence_until_it_is_right_again() {
     let desk = Desk::new();
-    desk.scenario("a", &["press: start", "snapshot: piece"]).run("run . --update").expect(0, &["stored snapshot"]);
+    desk.scenario("a", &["press: start", "snapshot: piece"])
+        .run("run . --update")
+        .expect(0, &["stored snapshot"]);
     let stored = fs::read(desk.path("snapshots/piece.snap.png")).unwrap();
 
-    desk.scenario("a", &["press: [start, left]", "snapshot: piece"]).run("run . --out o").expect(1, &["pixels differ, in a"]);
+    desk.scenario("a", &["press: [start, left]", "snapshot: piece"])
+        .run("run . --out o")
+        .expect(1, &["pixels differ, in a"]);
     assert_eq!(fs::read(desk.path("snapshots/piece.snap.png")).unwrap(), stored);
     assert_eq!(fs::read(desk.path("o/a/piece.expected.png")).unwrap(), stored);
     assert!(desk.has("o/a/piece.actual.png") && desk.has("o/a/piece.diff.png"));
@@ -45,7 +49,10 @@ fn update_stores_only_from_scenarios_that_otherwise_pass() {
     desk.scenario("over", &["snapshot: over", "press: start", "budget: { spi-bytes: 1 }"]);
     desk.scenario("wrong", &["snapshot: wrong", "expect: { screen: paused }"]);
     assert_eq!(desk.run("run . --update").expect(1, &[]).column("status"), ["passed", "failed", "failed"]);
-    assert_eq!(["good", "over", "wrong"].map(|name| desk.has(&format!("snapshots/{name}.snap.png"))), [true, false, false]);
+    assert_eq!(
+        ["good", "over", "wrong"].map(|name| desk.has(&format!("snapshots/{name}.snap.png"))),
+        [true, false, false]
+    );
 }
 
 #[test]
@@ -73,12 +80,20 @@ fn check_finds_and_prunes_only_the_scenarios_own_unreferenced_pictures() {
     desk.write("s/rust/test.rs", "").write("s/rust/snapshots/theirs.snap.png", "");
     desk.run("check s").expect(0, &["0 unreferenced"]);
 
-    desk.scenario("s/a", &["snapshot: kept"]).run("check s").expect(1, &["dropped.snap.png", "2 unreferenced"]);
+    desk.scenario("s/a", &["snapshot: kept"])
+        .run("check s")
+        .expect(1, &["dropped.snap.png", "2 unreferenced"]);
     desk.scenario("s/b", &["snapshot: dropped", "oops"]).run("check s --prune").expect(2, &["unknown step"]);
     assert!(desk.has("s/snapshots/dropped.snap.png"));
 
     fs::remove_file(desk.path("s/b.yaml")).unwrap();
     desk.run("check s --prune").expect(0, &["deleted"]);
-    let left = ["kept.snap.png", "text.snap", "../rust/snapshots/theirs.snap.png", "dropped.snap", "dropped.snap.png"];
+    let left = [
+        "kept.snap.png",
+        "text.snap",
+        "../rust/snapshots/theirs.snap.png",
+        "dropped.snap",
+        "dropped.snap.png",
+    ];
     assert_eq!(left.map(|name| desk.has(&format!("s/snapshots/{name}"))), [true, true, true, false, false]);
 }

@@ -149,7 +149,7 @@ impl Explorer<'_> {
         let (wanted, timer, started) =
             (signature(&failure.problem), Timer::new(self.args.shrink_for), Instant::now());
         let mut rig_fault = None;
-        let shortest = shrink(actions, |candidate| {
+        let shortest = shrink(actions, &self.target.describe().buttons, |candidate| {
             if timer.is_up() || rig_fault.is_some() {
                 return false;
             }

@@ -5,14 +5,20 @@ use mino_scenario::Action;
 /// Trying every pair is quadratic, so it waits until the list is this short.
 const PAIRS_UP_TO: usize = 24;
 
-/// Shrinks until no step, run of steps or pair of steps can go, and no wait can be shorter.
-pub(crate) fn shrink(actions: Vec<Action>, still_fails: impl FnMut(&[Action]) -> bool) -> Vec<Action> {
+/// Shrinks until no step, run of steps or pair of steps can go, no two steps can be one press, and no wait
+/// can be shorter.
+pub(crate) fn shrink(
+    actions: Vec<Action>,
+    buttons: &[String],
+    still_fails: impl FnMut(&[Action]) -> bool,
+) -> Vec<Action> {
     let mut shrinker = Shrinker { best: actions, still_fails };
     loop {
         let before = shrinker.best.clone();
         shrinker.drop_runs();
         shrinker.drop_pairs();
         shrinker.simplify();
+        shrinker.take_shortcuts(buttons);
         shrinker.shorten_waits();
         if shrinker.best == before {
             return before;
@@ -73,6 +79,17 @@ impl<F: FnMut(&[Action]) -> bool> Shrinker<F> {
         }
     }
 
+    /// Random play often reaches by a menu what one other button does.
+    fn take_shortcuts(&mut self, buttons: &[String]) {
+        if self.best.len() <= PAIRS_UP_TO {
+            let mut shortcuts =
+                (1..self.best.len()).flat_map(|end| buttons.iter().map(move |button| (end, button)));
+            shortcuts.any(|(end, button)| {
+                self.attempt(|steps| drop(steps.splice(end - 1..=end, [Action::Press(vec![button.clone()])])))
+            });
+        }
+    }
+
     fn shorten_waits(&mut self) {
         for index in 0..self.best.len() {
             let Action::Wait { ms: mut enough } = self.best[index] else { continue };
@@ -105,7 +122,7 @@ mod tests {
     fn steps_that_only_pass_time_become_one_wait_of_the_least_length() {
         let steps =
             vec![press("a"), Action::Wait { ms: 700 }, press("b"), Action::Wait { ms: 700 }, press("a")];
-        let shrunk = shrink(steps, |steps| steps.iter().map(Action::game_ms).sum::<u64>() >= 1_500);
+        let shrunk = shrink(steps, &[], |steps| steps.iter().map(Action::game_ms).sum::<u64>() >= 1_500);
         assert_eq!(shrunk, [Action::Wait { ms: 1_500 }]);
     }
 
@@ -116,6 +133,6 @@ mod tests {
             steps.contains(&Action::PowerCycle)
                 && steps.iter().filter(|step| **step == press("toggle")).count() % 2 == 0
         };
-        assert_eq!(shrink(steps, fails), [Action::PowerCycle]);
+        assert_eq!(shrink(steps, &[], fails), [Action::PowerCycle]);
     }
 }

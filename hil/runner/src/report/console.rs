@@ -106,7 +106,9 @@ fn details(outcome: &Outcome) -> Vec<String> {
     for neighbours in outcome.files.chunk_by(|a, b| a.parent() == b.parent()) {
         lines.push(match (neighbours.len(), neighbours[0].parent()) {
             (count @ 4.., Some(folder)) => format!("saved {count} pictures in {}", shown(folder)),
-            _ => format!("saved {}", neighbours.iter().map(|path| shown(path)).collect::<Vec<_>>().join(", ")),
+            _ => {
+                format!("saved {}", neighbours.iter().map(|path| shown(path)).collect::<Vec<_>>().join(", "))
+            }
         });
     }
     lines

@@ -13,6 +13,7 @@ use std::time::SystemTime;
 use super::error::Flaw;
 use crate::text::decode_text;
 
+const TAB_WIDTH: usize = 4;
 const MAX_BYTES: u64 = 64 << 20;
 
 #[derive(Debug, Clone)]
@@ -85,7 +86,10 @@ impl Chars {
         if self.bytes.contains(&0) {
             return Err(io::Error::other("this is not a text file: it holds a zero byte"));
         }
-        self.line.extend(decode_text(&self.bytes).chars());
+        let text = decode_text(&self.bytes);
+        // YAML forbids tabs as indentation, but editors insert them, and what they mean is plain.
+        let rest = text.trim_start_matches('\t');
+        self.line.extend(std::iter::repeat_n(' ', TAB_WIDTH * (text.len() - rest.len())).chain(rest.chars()));
         Ok(())
     }
 }

@@ -68,7 +68,9 @@ impl Shot {
     pub(crate) fn save_pictures(&self, folder: &Path) -> Result<Vec<PathBuf>, Fault> {
         let [expected, actual, diff] = match &self.comparison {
             _ if self.matches() || self.accepted => [None; 3],
-            Comparison::Different { expected_png, difference } => [expected_png, &self.png, &difference.png].map(Some),
+            Comparison::Different { expected_png, difference } => {
+                [expected_png, &self.png, &difference.png].map(Some)
+            }
             _ => [None, Some(&self.png), None],
         };
         let save = |(role, png): (&str, Option<&Vec<u8>>)| {

@@ -1,0 +1,157 @@
+//! Reading scenario files.
+
+use std::fs;
+
+use mino_scenario::{Action, Emulated, Mismatches, Report, RunOptions, Scenario, Status};
+use tempfile::TempDir;
+
+use crate::lamp;
+
+fn run_file(bytes: &[u8]) -> (Scenario, Report) {
+    let folder = TempDir::new().unwrap();
+    let path = folder.path().join("file.yaml");
+    fs::write(&path, bytes).unwrap();
+    let scenario = Scenario::load(&path, &lamp::device().steps()).unwrap();
+    let mut options = RunOptions::default();
+    options.mismatches = Mismatches::Report;
+    let report = scenario.run(&mut Emulated::new(&lamp::device()), &options, &mut ());
+    assert_eq!(report.status(), Status::Passed, "{:?}", report.failures);
+    (scenario, report)
+}
+
+fn refusal(text: &str) -> String {
+    Scenario::parse("f.yaml", text, &["turn".into()]).unwrap_err().to_string()
+}
+
+#[test]
+fn version_1_runs_and_reads_back_as_it_is_shown() {
+    let (scenario, report) = run_file(include_bytes!("version-1.yaml"));
+    assert_eq!((scenario.name(), scenario.seed(), scenario.step_count()), ("every step", 42, 15));
+
+    let shown = |report: &Report| {
+        let actions: Vec<Action> = report.steps.iter().map(|record| record.step.action.clone()).collect();
+        Scenario::compose("a: \"name\"\n#", 42, scenario.allowed(), &actions)
+    };
+    let (again, second) = run_file(shown(&report).as_bytes());
+    assert_eq!(again.name(), "a: \"name\"\n#");
+    assert_eq!((shown(&second), second.evidence.game_ms), (shown(&report), report.evidence.game_ms));
+}
+
+#[test]
+fn files_as_people_save_them_mean_the_same() {
+    let plain = "name: café\nsteps:\n  - press: up\n  - wait: 300ms\n  - expect: { count: 1 }\n";
+    let marked = format!("\u{feff}{plain}");
+    let files: [Vec<u8>; 10] = [
+        marked.replace('\n', "\r\n").into(),
+        plain.replace('\n', "\r").into(),
+        marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        marked.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        plain.chars().map(|latin1| latin1 as u8).collect(),
+        plain.replace("  ", "\u{a0}\u{a0}").trim_end().into(),
+        plain.replace("  ", "\t").into(),
+        format!("# note\n---\n{plain}---\n").into(),
+        "Steps:\n- Press: Up  \n\n- WAIT: 300 ms # so\n- expect:\n    Count: '1'\nName: café".into(),
+        r#"{"name": "café", "steps": [{"press": "up"}, {"wait": "0.3s"}, {"expect": {"count": 1}}]}"#.into(),
+    ];
+    for file in files {
+        let (scenario, report) = run_file(&file);
+        assert_eq!((scenario.name(), report.evidence.game_ms, report.steps.len()), ("café", 380, 3));
+    }
+}
+
+#[test]
+fn a_bad_step_gets_its_line_and_cause() {
+    for (step, cause) in [
+        ("wiat: 1s", "unknown step `wiat`; did you mean `wait`?"),
+        ("trun: { knob: 1 }", "did you mean `turn`?"),
+        ("xyzzy", "the nearest is"),
+        ("press:up", "a colon and a space: `press: up`"),
+        ("press:", "expected a button's name, found nothing"),
+        ("wait: 300", "units ms, s, min and h"),
+        ("wait: 169h", "at most 7 days"),
+        ("expect: {}", "expected values"),
+        ("expect: { count: }", "expected a value for `count`"),
+        ("expect: { count: 1,000 }", "expected a value for `000`"),
+        ("expect: { count: 1, Count: 2 }", "`Count` is given twice"),
+        ("wait-until: { count: 1 }", "needs a time limit"),
+        ("wait-until: { within: 1s }", "needs a value"),
+        ("budget: { spi-byte: 1 }", "did you mean `spi-bytes`?"),
+        ("budget: { spi-bytes: -1 }", "expected a whole number"),
+        ("snapshot: ../up", "cannot name a snapshot"),
+        ("snapshot: First", "two snapshots are named `First`; the first is on line 2"),
+        ("screenshot: ../up.png", "stays inside"),
+        ("screenshot: a/../../up.png", "stays inside"),
+        ("screenshot: /up.png", "stays inside"),
+        (r"screenshot: C:\up.png", "stays inside"),
+        ("power-cycle: twice", "expected nothing after"),
+        ("{ press: up, wait: 1s }", "two steps in one"),
+        ("repeat: { times: 0, steps: [power-cycle] }", "at least 1"),
+        ("repeat: { times: 2, steps: [snapshot: a] }", "several pictures one name"),
+        (
+            "repeat: { times: 9999, steps: [repeat: { times: 9999, steps: [power-cycle] }] }",
+            "at most 10000000 steps",
+        ),
+        ("[&a x, *a]", "aliases are not supported"),
+        ("press: up\0", "zero byte"),
+        ("press: \"\\e[2J\" x", "not valid YAML"),
+        ("\"\\e[2J\"", r"unknown step `\u{1b}[2J`"),
+    ] {
+        let error = refusal(&format!("steps:\n  - snapshot: first\n  - {step}\n"));
+        assert!(error.starts_with("f.yaml:3: ") && error.contains(cause), "{step}: {error}");
+    }
+}
+
+#[test]
+fn a_bad_top_level_gets_its_line_and_cause() {
+    for (text, message) in [
+        ("", "f.yaml:1: this scenario has no `steps:`"),
+        ("steps: []", "f.yaml:1: this scenario has no `steps:`"),
+        ("- wait: 1s", "f.yaml:1: expected a scenario"),
+        ("name: a\nstpes: []", "f.yaml:2: unknown key `stpes`; did you mean `steps`?"),
+        ("steps:\n  wait: 1s", "f.yaml:1: expected a list of steps"),
+        ("version: 2\nsteps: [fly]", "f.yaml:1: this is format version 2"),
+        ("seed: 18446744073709551616", "f.yaml:1: expected a whole number"),
+        ("allow: [half-pixels]", "f.yaml:1: unknown wire check `half-pixels`; did you mean `half-pixel`?"),
+        ("steps: [wait: 1s]\nsteps: [wait: 2s]", "f.yaml:2: `steps` is given twice"),
+        ("steps: [wait: 1s]\n---\nsteps: [wait: 2s]", "f.yaml:3: a second YAML document"),
+    ] {
+        assert!(refusal(text).starts_with(message), "{text}: {}", refusal(text));
+    }
+}
+
+#[test]
+fn files_past_the_limits_are_refused() {
+    assert!(refusal(&format!("steps:\n{}x", "- ".repeat(50_000))).contains("nested more than 32 deep"));
+    assert!(refusal(&format!("steps: {}", "[".repeat(50_000))).starts_with("f.yaml:1: "));
+    let file = tempfile::NamedTempFile::new().unwrap();
+    file.as_file().set_len((64 << 20) + 1).unwrap();
+    assert!(Scenario::load(&file, &[]).unwrap_err().cause.contains("at most 64 MiB"));
+}
+
+#[test]
+fn a_file_that_changes_after_it_was_checked_does_not_run() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    fs::write(&file, "steps: [wait: 1s, expect: { count: 1 }]").unwrap();
+    let scenario = Scenario::load(&file, &[]).unwrap();
+    fs::write(&file, "steps: [wait: 1s]").unwrap();
+    let report = scenario.run(&mut Emulated::new(&lamp::device()), &RunOptions::default(), &mut ());
+    assert_eq!(report.status(), Status::Invalid);
+}
+
+#[test]
+fn damaged_files_never_panic() {
+    let mut rng = fastrand::Rng::with_seed(1);
+    let signs: Vec<char> = "{}[]:,-#&*!|>'\"\\%\n\t ~é0".chars().collect();
+    for _ in 0..1_000 {
+        let mut text: Vec<char> = include_str!("version-1.yaml").chars().collect();
+        for _ in 0..rng.usize(1..4) {
+            let at = rng.usize(..text.len() - 2);
+            text.splice(at..at + rng.usize(0..3), rng.choice(&signs).copied());
+        }
+        if let Err(error) =
+            Scenario::parse("f.yaml", &String::from_iter(text), &["set".into(), "turn".into()])
+        {
+            assert!(error.line.is_some_and(|line| line >= 1), "{error}");
+        }
+    }
+}

@@ -1,0 +1,7 @@
+//! Scenarios from the outside, on a small firmware of their own.
+
+mod causes;
+mod format;
+mod lamp;
+mod recording;
+mod steps;
