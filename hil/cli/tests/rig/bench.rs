@@ -1,7 +1,7 @@
 //! Boards behind names that outlast their ports, each with a power switch.
 
 use std::collections::BTreeMap;
-use std::fs;
+use std::fs::{self, File};
 use std::os::unix::fs::symlink;
 
 use rustix::process::Signal;
@@ -20,7 +20,7 @@ impl Bench {
         let mut file = format!("version = 1\n{settings}\n");
         for (name, arguments) in boards {
             bench.plug_in(name, arguments);
-            // Asks `tend` for a new board, and waits until it is there.
+            // Asks `tend` to act, and waits until it has.
             let switch = format!("touch {name}.off; while [ -e {name}.off ]; do sleep 0.02; done");
             file += &format!(
                 "[[board]]\nname = '{name}'\nserial = {{ path = './{name}.tty' }}\npower-cycle = ['sh', '-c', '{switch}']\n"
@@ -37,20 +37,37 @@ impl Bench {
         self.boards.insert(name.into(), board);
     }
 
-    /// The name goes first, since another test may be given a dead board's port number at once.
-    pub(crate) fn sabotage(&self, name: &str, signal: Signal) {
-        fs::remove_file(self.desk.path(&format!("{name}.tty"))).unwrap();
-        self.boards[name].process.signal(signal);
+    /// Keeps every run off the served boards, until the files are dropped.
+    pub(crate) fn lock_all(&mut self) -> Vec<File> {
+        // A run with nothing to do makes the lock files, and opens no board.
+        self.desk.scenario("idle", &["wait: 1s"]);
+        self.run("idle.yaml --shard 2/2").expect(0, &[]);
+        let paths = self.desk.path("").read_dir().unwrap().map(|entry| entry.unwrap().path());
+        let locks = paths.filter(|path| path.extension().is_some_and(|extension| extension == "lock"));
+        locks.map(|path| File::open(path).unwrap()).inspect(|file| file.lock().unwrap()).collect()
     }
 
-    /// Works the power switches until the run ends. A board comes back healthy. `meddle` sees the output so far.
-    pub(crate) fn tend(&mut self, mut running: Running, mut meddle: impl FnMut(&mut Self, &str)) -> Outcome {
+    /// Strikes as the board begins a scenario.
+    pub(crate) fn sabotage(&mut self, name: &str, signal: Signal) {
+        let board = self.boards.get_mut(name).unwrap();
+        board.next_reset();
+        // The name goes first, since another test may be given a dead board's port number at once.
+        fs::remove_file(self.desk.path(&format!("{name}.tty"))).unwrap();
+        board.process.signal(signal);
+    }
+
+    /// Works the power switches until the run ends. A board that broke comes back healthy, on a new port. One
+    /// that only meets a `power-cycle` step stays, since a new one would have lost its storage.
+    pub(crate) fn tend(&mut self, mut running: Running) -> Outcome {
+        let mut repairs: BTreeMap<String, usize> = self.boards.keys().map(|name| (name.clone(), 0)).collect();
         wait_until("the run to end", || {
-            meddle(self, &running.output());
-            for name in self.boards.keys().cloned().collect::<Vec<_>>() {
+            for (name, repaired) in &mut repairs {
                 let request = self.desk.path(&format!("{name}.off"));
                 if request.exists() {
-                    self.plug_in(&name, "");
+                    let faults = running.output().matches(&format!("{name}: cycling its power")).count();
+                    if std::mem::replace(repaired, faults) < faults {
+                        self.plug_in(name, "");
+                    }
                     fs::remove_file(request).unwrap();
                 }
             }
@@ -60,6 +77,6 @@ impl Bench {
     }
 
     pub(crate) fn run(&mut self, arguments: &str) -> Outcome {
-        self.tend(self.desk.start(&format!("run {arguments} --rig rig.toml")), |_, _| {})
+        self.tend(self.desk.start(&format!("run {arguments} --rig rig.toml")))
     }
 }

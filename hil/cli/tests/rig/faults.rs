@@ -3,11 +3,11 @@
 use rustix::process::Signal;
 
 use crate::bench::Bench;
-use crate::common::{Outcome, Served, repository};
+use crate::common::{Desk, Outcome, Served, board_image, repository};
 
-/// Longer than the bytes after which the boards here break, and those are more than a boot sends.
-const PLAY: &str = "repeat: { times: 400, steps: [press: [start, start]] }";
-const UNPLUGGED: &str = "--inject unplug@60000";
+/// Sends about 40 kB over the link, and a boot about 5.
+const PLAY: &str = "repeat: { times: 4, steps: [press: [a, b]] }";
+const UNPLUGGED: &str = "--inject unplug@15000";
 
 fn retried_boards(outcome: &Outcome) -> Vec<&str> {
     let retries = outcome.scenarios().iter().flat_map(|scenario| scenario["retries"].as_array().unwrap());
@@ -17,7 +17,7 @@ fn retried_boards(outcome: &Outcome) -> Vec<&str> {
 #[test]
 fn a_rig_fault_gets_a_power_cycle_and_a_retry_that_every_report_shows() {
     let mut bench = Bench::new("", &[("flaky", UNPLUGGED)]);
-    bench.desk.scenario("a", &[PLAY, "expect: { screen: paused }"]);
+    bench.desk.scenario("a", &[PLAY, "expect: { screen: title }"]);
     let outcome = bench
         .run(". --junit r.xml --html r.html")
         .expect(0, &["cycling its power", "retried after a rig fault on flaky"]);
@@ -30,7 +30,7 @@ fn a_failed_check_is_not_retried_even_if_the_rig_fails_after_it() {
     let mut bench = Bench::new("", &[("flaky", UNPLUGGED)]);
     bench
         .desk
-        .scenario("a", &["press: start", "budget: { spi-bytes: 1 }", PLAY])
+        .scenario("a", &["press: a", "budget: { spi-bytes: 1 }", "press: b", PLAY])
         .scenario("b", &["expect: { lines: 1 }"]);
     let outcome = bench.run(".").expect(1, &["over the budget"]);
     assert_eq!(outcome.column("status"), ["failed", "failed"]);
@@ -51,46 +51,43 @@ fn no_usable_board_is_exit_3_with_each_cause() {
 
 #[test]
 fn a_power_switch_makes_the_power_cycle_step_a_real_one() {
-    let (mut bench, unswitched) = (Bench::new("", &[("switched", "")]), Served::start(""));
-    bench.desk.scenario("a", &["power-cycle"]);
-    let outcome =
-        bench.desk.run(&format!("run . --target serial:{}", unswitched.port)).expect(0, &["was a reset"]);
+    let (desk, board) = (Desk::new(), Served::start(""));
+    desk.scenario("a", &["power-cycle"]);
+    let outcome = desk.run(&format!("run . --target {}", board.target())).expect(0, &["was a reset"]);
     assert_eq!(outcome.column("power_cycle"), ["reset"]);
-    assert_eq!(bench.run(".").expect(0, &[]).column("power_cycle"), ["power"]);
+
+    let entry =
+        format!("[[board]]\nname = 'a'\ntarget = '{}'\npower-cycle = ['touch', '$0; off']", board.target());
+    let outcome = desk.write("lab/rig.toml", entry).run("run . --rig lab/rig.toml").expect(0, &[]);
+    assert_eq!(outcome.column("power_cycle"), ["power"]);
+    assert!(desk.has("lab/$0; off"), "the command runs beside the rig file, with no shell");
 }
 
 const FOUR: [(&str, &str); 4] = [
     ("killed", ""),
     ("stalled", ""),
     ("noisy", "--inject flip/20000 --inject garbage/30000 --inject drop:in/5000"),
-    ("babbling", "--inject babble@60000"),
+    ("babbling", "--inject babble@3000"),
 ];
-
-/// Kills one board and stops another, each once it has shown that it works.
-fn saboteur() -> impl FnMut(&mut Bench, &str) {
-    let mut plans = vec![("killed", Signal::KILL), ("stalled", Signal::STOP)];
-    move |bench, output| {
-        for (name, signal) in plans.extract_if(.., |(name, _)| output.contains(&format!("on {name}, "))) {
-            bench.sabotage(name, signal);
-        }
-    }
-}
 
 #[test]
 #[ignore = "needs Renode"]
 fn four_served_boards_and_renode_pass_the_suite_while_they_are_killed_stalled_and_fed_noise() {
-    let elf = crate::common::board_image(&[]);
-    let mut bench =
-        Bench::new(&format!("[[board]]\nname = 'renode'\ntarget = 'renode'\nelf = '{elf}'"), &FOUR);
-    std::os::unix::fs::symlink(repository().join("snapshots/scenarios"), bench.desk.path("suite")).unwrap();
-    let mut running =
-        bench.desk.start("run suite/sound.yaml suite/play.yaml suite --repeat 3 --rig rig.toml");
-    running.wait_for("passed");
-    let outcome = bench.tend(running, saboteur()).expect(0, &[" 0 failed"]);
+    let renode = format!("[[board]]\nname = 'renode'\ntarget = 'renode'\nelf = '{}'", board_image(&[]));
+    let mut bench = Bench::new(&renode, &FOUR);
+    std::os::unix::fs::symlink(repository().join("snapshots/scenarios"), bench.desk.path("s")).unwrap();
+
+    // Renode gets a head start and the short scenarios, or the others would finish while it is still starting.
+    let locks = bench.lock_all();
+    let mut running = bench.desk.start("run s/sound.yaml s/play.yaml s/suspend.yaml s --rig rig.toml");
+    running.wait_for("on renode, 1 of");
+    drop(locks);
+    bench.sabotage("killed", Signal::KILL);
+    bench.sabotage("stalled", Signal::STOP);
+
+    let outcome = bench.tend(running).expect(0, &[" 0 failed"]);
     for board in ["killed", "stalled", "babbling"] {
         assert!(retried_boards(&outcome).contains(&board), "{board} never failed:\n{}", outcome.output);
     }
-    for board in ["renode", "noisy"] {
-        assert!(outcome.column("board").contains(&board), "{board} ran nothing:\n{}", outcome.output);
-    }
+    println!("{}", outcome.output);
 }

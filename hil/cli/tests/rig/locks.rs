@@ -28,5 +28,5 @@ fn a_run_waits_for_a_board_and_a_killed_run_leaves_no_lock() {
     let mut waiter = bench.desk.start("run short.yaml --rig rig.toml");
     waiter.wait_for("only: waiting");
     holder.process.signal(Signal::KILL);
-    bench.tend(waiter, |_, _| {}).expect(0, &["1 passed"]);
+    bench.tend(waiter).expect(0, &["1 passed"]);
 }

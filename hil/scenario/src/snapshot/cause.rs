@@ -8,6 +8,8 @@ use super::difference::{Point, pixel};
 
 /// The largest offset between glass and memory among common modules (an ST7789 at 240x240).
 const MAX_SHIFT: i64 = 80;
+/// On a nearly empty screen, thousands of shifts fit the few changed pixels. The search gives up after this many.
+const MAX_FULL_TESTS: usize = 32;
 
 /// A mistake that changes the whole picture.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -120,15 +122,14 @@ fn movements(expected: &Picture, actual: &Picture) -> Vec<Movement> {
 pub(super) fn diagnose(expected: &Picture, actual: &Picture, changed: &[Point]) -> Vec<Cause> {
     // Nearly every wrong guess fails on a few changed pixels, which keeps the search quick.
     let sample: Vec<Point> = changed.iter().copied().step_by(changed.len().div_ceil(64).max(1)).collect();
-    for movement in movements(expected, actual) {
-        for colouring in COLOURINGS {
-            let guess = Guess { expected, actual, movement, colouring };
-            if guess.explains_most(&sample) && guess.fits_everywhere() {
-                return colouring.iter().copied().chain(movement.cause).collect();
-            }
-        }
-    }
-    Vec::new()
+    let guesses = movements(expected, actual)
+        .into_iter()
+        .flat_map(|movement| COLOURINGS.map(|colouring| Guess { expected, actual, movement, colouring }));
+    let found = guesses
+        .filter(|guess| guess.explains_most(&sample))
+        .take(MAX_FULL_TESTS)
+        .find(Guess::fits_everywhere);
+    found.map_or_else(Vec::new, |guess| guess.colouring.iter().copied().chain(guess.movement.cause).collect())
 }
 
 struct Guess<'a> {

@@ -53,6 +53,12 @@ fn a_turn_that_changes_the_size_is_named_too() {
 }
 
 #[test]
+fn a_far_shift_of_a_nearly_empty_screen_is_found() {
+    let dot = |left, top| picture(240, 320, move |x, y| u16::from((x - left) / 2 == 0 && (y - top) / 2 == 0));
+    assert_eq!(Difference::between(&dot(9, 9), &dot(9, 89)).unwrap().causes, [Cause::Shifted(0, 80)]);
+}
+
+#[test]
 fn no_cause_is_made_up() {
     assert_eq!(causes(|_, _| 0), []);
     let corner = picture(WIDTH, HEIGHT, |x, y| u16::from(x < 3 && y < 3));
