@@ -13,7 +13,7 @@ use mino_panel::{Check, Panel, Profile, Start, VcdWriter};
 const EXAMPLES: &str = "\
 Examples:
   mino-emu decode boot.sr --panel st7789 --out boot.png
-  mino-emu decode digital.csv --panel ili9341 --map sck=D0,mosi=D1,dc=D2,cs=D3 --out screen.png --log -
+  mino-emu decode digital.csv --panel ili9341 --map sck=D0,mosi=D1,dc=D2 --out lcd.png --log -
   mino-emu decode boot.vcd.gz --panel my-module.toml --out boot.png --strict --allow deselected";
 
 /// Turn a logic-analyser capture into a screenshot, a command log and wire checks
