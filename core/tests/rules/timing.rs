@@ -73,6 +73,13 @@ fn a_new_lowest_row_restores_the_resets() {
 }
 
 #[test]
+fn moves_before_the_first_landing_are_free() {
+    let mut game = game(&[O], &["#........."; 19]);
+    play(&mut game, "<><><><><><><><><<<<");
+    assert_eq!((corner(&game), game.deadline()), ((0, 19), Some(500)));
+}
+
+#[test]
 fn moves_in_the_air_count_once_the_piece_has_landed_and_then_it_locks_on_contact() {
     let mut game = game(&[O], &["#####.....", "#####....."]);
     play(&mut game, "V>><><><><><><><><>");
