@@ -24,7 +24,7 @@ impl FromStr for TargetSpec {
 
     fn from_str(text: &str) -> Result<Self, String> {
         let (kind, rest) = text.split_once(':').unwrap_or((text, ""));
-        match (kind, rest) {
+        match (kind.to_ascii_lowercase().as_str(), rest) {
             ("emu", "") => Ok(Self::Emu),
             ("renode", "") => Ok(Self::Renode),
             ("renode", "probe") => Ok(Self::RenodeProbe),

@@ -8,7 +8,7 @@ use insta::internals::SnapshotContents;
 use insta::{Comparator, Snapshot};
 use libtest_mimic::{Arguments, Failed, Trial};
 use mino_panel::Picture;
-use mino_sim::Device;
+use mino_sim::{Device, Options};
 
 use crate::{Emulated, Mismatches, RunOptions, Scenario, Shot, Status, Suite, slug};
 
@@ -16,7 +16,8 @@ use crate::{Emulated, Mismatches, RunOptions, Scenario, Shot, Status, Suite, slu
 const OUT: &str = "mino-out";
 
 /// The `main` of a test target with `harness = false`: one test for each scenario under `folder`, and one that
-/// fails on a stored picture that no scenario uses. A relative `folder` starts at the package's own.
+/// fails on a stored picture that no scenario uses. A relative `folder` starts at the package's own. Set
+/// `MINO_NO_HANG_TIMERS` to stop the firmware in a debugger.
 ///
 /// ```no_run
 /// # fn device() -> mino_sim::Device { unimplemented!() }
@@ -51,7 +52,9 @@ fn test_name(path: &Path, folder: &Path) -> String {
 fn test(device: &Device, scenario: &Scenario, out: PathBuf) -> Result<(), Failed> {
     let options =
         RunOptions { out: Some(OUT.into()), mismatches: Mismatches::Report, ..RunOptions::default() };
-    let report = scenario.run(&mut Emulated::new(device), &options, &mut ());
+    let mut emulator = Options::default();
+    emulator.hang_timeout.take_if(|_| std::env::var_os("MINO_NO_HANG_TIMERS").is_some());
+    let report = scenario.run(&mut Emulated::with_options(device, emulator), &options, &mut ());
     let mut complaints: Vec<String> =
         report.failures.iter().map(|failure| failure.located(scenario.path())).collect();
     // insta may be set to accept whatever it is shown, so it sees only scenarios that otherwise pass.

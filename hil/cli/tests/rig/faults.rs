@@ -89,5 +89,4 @@ fn four_served_boards_and_renode_pass_the_suite_while_they_are_killed_stalled_an
     for board in ["killed", "stalled", "babbling"] {
         assert!(retried_boards(&outcome).contains(&board), "{board} never failed:\n{}", outcome.output);
     }
-    println!("{}", outcome.output);
 }

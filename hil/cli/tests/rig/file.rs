@@ -35,6 +35,7 @@ fn a_bad_file_gets_its_line_and_cause() {
     for (text, cause) in [
         (String::new(), "rig.toml:1: a rig has from 1"),
         ("\nversion = 2\nnew = 1".into(), "rig.toml:2: this is format version 2"),
+        ("[[board]]\nname = ''".into(), "rig.toml:1: a board needs a name"),
         (board.into(), "rig.toml:1: board `a` needs exactly one of"),
         (format!("{board}target = 'emu'\nprobe = 'x'"), "exactly one of"),
         (format!("{board}targt = 'emu'"), "rig.toml:3: unknown field `targt`"),

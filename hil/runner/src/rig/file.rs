@@ -111,6 +111,9 @@ fn parse(text: &str, folder: &Path) -> Result<Rig, Flaw> {
 }
 
 fn board(entry: Entry, folder: &Path) -> Result<Board, String> {
+    if entry.name.trim().is_empty() {
+        return Err("a board needs a name".into());
+    }
     let target = match (&entry.serial, entry.probe, entry.target) {
         (Some(port), None, None) => TargetSpec::Serial(port.to_string()),
         (None, Some(selector), None) => TargetSpec::Probe(Some(selector)),

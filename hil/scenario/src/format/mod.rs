@@ -109,6 +109,7 @@ impl Scenario {
                     );
                 }
             },
+            "name" if matches!(value.content, yaml::Content::Empty) => {}
             "name" => self.name = value.text("a name")?.into(),
             "description" | "author" => {}
             "seed" => self.seed = steps::count(value)?,

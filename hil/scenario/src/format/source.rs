@@ -54,7 +54,15 @@ impl Source {
                 Box::new(BufReader::new(file))
             }
         };
-        Ok(Chars { lines, bytes: Vec::new(), line: Vec::new(), next: 0, number: 0, flaw: Rc::default() })
+        Ok(Chars {
+            lines,
+            bytes: Vec::new(),
+            line: Vec::new(),
+            next: 0,
+            number: 0,
+            indent: None,
+            flaw: Rc::default(),
+        })
     }
 }
 
@@ -72,6 +80,8 @@ pub(super) struct Chars {
     line: Vec<char>,
     next: usize,
     number: usize,
+    /// What the first indented line began with.
+    indent: Option<char>,
     pub(super) flaw: Rc<Cell<Option<Flaw>>>,
 }
 
@@ -87,7 +97,14 @@ impl Chars {
             return Err(io::Error::other("this is not a text file: it holds a zero byte"));
         }
         let text = decode_text(&self.bytes);
-        // YAML forbids tabs as indentation, but editors insert them, and what they mean is plain.
+        // YAML forbids tabs as indentation, but editors insert them, and alone their meaning is plain.
+        let indent = text.chars().next().filter(|first| matches!(first, ' ' | '\t'));
+        let has_content = text.trim_start().starts_with(|first| first != '#');
+        if indent.is_some_and(|indent| has_content && *self.indent.get_or_insert(indent) != indent) {
+            return Err(io::Error::other(
+                "some lines are indented with tabs and some with spaces; use one kind",
+            ));
+        }
         let rest = text.trim_start_matches('\t');
         self.line.extend(std::iter::repeat_n(' ', TAB_WIDTH * (text.len() - rest.len())).chain(rest.chars()));
         Ok(())

@@ -95,6 +95,15 @@ impl Yaml {
             match next {
                 None => return Ok((Event::StreamEnd, 1)),
                 Some(Ok((Event::StreamStart | Event::DocumentStart(_) | Event::DocumentEnd, _))) => {}
+                // YAML reads an over-indented step as more of the line above, and it would silently not run.
+                Some(Ok((Event::Scalar(text, ScalarStyle::Plain, ..), span)))
+                    if span.end.line() > span.start.line() && text.contains(" - ") =>
+                {
+                    return Err(Flaw::new(
+                        span.end.line(),
+                        "this step is indented further than the one above",
+                    ));
+                }
                 Some(Ok((event, span))) => return Ok((event, span.start.line())),
                 Some(Err(error)) => {
                     return Err(Flaw::new(

@@ -106,6 +106,9 @@ fn a_bad_top_level_gets_its_line_and_cause() {
     for (text, message) in [
         ("", "f.yaml:1: this scenario has no `steps:`"),
         ("steps: []", "f.yaml:1: this scenario has no `steps:`"),
+        ("steps:\n  - snapshot: a\n    - power-cycle", "f.yaml:3: not valid YAML"),
+        ("steps:\n  - snapshot: a\n      - power-cycle", "f.yaml:3: this step is indented further"),
+        ("steps:\n\t- wait: 1s\n  - wait: 1s", "f.yaml:3: some lines are indented with tabs"),
         ("- wait: 1s", "f.yaml:1: expected a scenario"),
         ("name: a\nstpes: []", "f.yaml:2: unknown key `stpes`; did you mean `steps`?"),
         ("steps:\n  wait: 1s", "f.yaml:1: expected a list of steps"),
