@@ -56,7 +56,7 @@ pub struct Args {
 
     /// Never report the firmware as hung, for use under a debugger
     #[arg(long)]
-    pub no_hang_timer: bool,
+    pub no_hang_timers: bool,
 }
 
 /// Why play did not start, or ended early.

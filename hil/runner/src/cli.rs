@@ -32,7 +32,7 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Plays the firmware in a window; the default
+    /// Plays the firmware in a window
     #[cfg(feature = "window")]
     #[command(
         after_help = "Examples:\n  mino-hil window --record bug.yaml\n  mino-hil window --replay bug.yaml --until 12"
@@ -84,7 +84,8 @@ impl Command {
 /// Parses the command line and carries it out. `device` is the firmware that the `emu` target runs.
 pub fn main(device: Device) -> ExitCode {
     let mut arguments: Vec<_> = std::env::args_os().collect();
-    if cfg!(feature = "window") && arguments.len() == 1 {
+    // Building a whole workspace switches the feature on for `mino-hil` too, whose default is its help.
+    if cfg!(feature = "window") && arguments.len() == 1 && program() != PROGRAM {
         arguments.push("window".into());
     }
     let cli =
@@ -113,7 +114,6 @@ fn execute(command: Command, device: &Device) -> Result<Status, Fault> {
         Command::Window(args) => {
             mino_desktop::run(device, &args, None).map(done).map_err(|error| match error.exit_code() {
                 1 => Fault::Crash(error.to_string()),
-                3 => Fault::Rig(error.to_string()),
                 _ => Fault::Input(error.to_string()),
             })
         }

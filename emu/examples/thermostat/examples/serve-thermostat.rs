@@ -1,13 +1,7 @@
 //! Puts the thermostat on a pseudo-terminal, for any `mino-hil` to drive with `--target serial:PATH`.
 
-#[cfg(unix)]
 fn main() -> std::io::Result<()> {
     let server = mino_serve::Server::open(mino_serve::Options::default())?;
     println!("{}", server.path());
     thermostat::serve(server)
-}
-
-#[cfg(not(unix))]
-fn main() -> Result<(), &'static str> {
-    Err("this system has no pseudo-terminals")
 }

@@ -2,7 +2,7 @@
 
 use mino_sim::panel::Profile;
 use mino_sim::{Board, Device, Encoder, Hardware, RegisterSensor};
-use thermostat_firmware::{Knob, PANEL, SENSOR_ADDRESS, Thermostat, start_display};
+use thermostat_firmware::{Knob, PANEL, SENSOR_ADDRESS, Thermostat, linked, start_display};
 
 /// A room at 21 degrees, a knob and a button.
 fn hardware() -> Hardware {
@@ -34,10 +34,7 @@ pub fn device() -> Device {
 }
 
 /// The thermostat behind the link, as on the RP2040, but on simulated parts and a pseudo-terminal.
-#[cfg(unix)]
 pub fn serve(server: mino_serve::Server) -> std::io::Result<()> {
-    use thermostat_firmware::linked;
-
     server.run(&hardware(), linked::IDENTITY, |board, link| {
         let display = (board.spi_device(), board.dc(), board.reset());
         linked::run(link, display, board.delay(), board.i2c(), knob(board), board.button("power"));
