@@ -23,7 +23,7 @@ impl Watcher for Inputs {
 }
 
 pub(crate) fn measure() -> anyhow::Result<Vec<Row>> {
-    let (device, scenario) = (mino_handheld::device(), Scenario::load(&reference_game(), &[])?);
+    let (device, scenario) = (mino_handheld::device(), Scenario::load(reference_game(), &[])?);
     let mut inputs = Inputs::default();
     let report = scenario.run(&mut Emulated::new(&device), &RunOptions::default(), &mut inputs);
     ensure!(report.status() == Status::Passed, "the reference game fails");
