@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::memory::{Memory, UNWRITTEN, WHITE, swap_red_blue};
+use crate::memory::{Memory, UNWRITTEN, WHITE};
 use crate::{Controller, Picture, Rect, Scan};
 
 /// How a module's glass is wired to its controller.
@@ -116,8 +116,12 @@ impl View {
             let columns = if everything { 0..self.glass.memory.0 } else { memory.dirty_columns(row) };
             let Some((columns, x)) = self.glass.clip(columns) else { continue };
             let cells = &memory.row(row)[columns.start as usize..columns.end as usize];
-            let (line, colours) = (&mut line[x as usize..], cells.iter().map(|&cell| tone.apply(cell)));
-            changed += if self.glass.mirror_x { paint(line, colours.rev()) } else { paint(line, colours) };
+            let (line, mirrored) = (&mut line[x as usize..], self.glass.mirror_x);
+            changed += if scan.eight_colours {
+                paint_cells(line, cells, mirrored, |cell| tone.apply(in_eight_colours(cell)))
+            } else {
+                paint_cells(line, cells, mirrored, |cell| tone.apply(cell))
+            };
         }
         changed
     }
@@ -144,6 +148,12 @@ impl View {
 }
 
 #[inline]
+fn paint_cells(line: &mut [u32], cells: &[u32], mirrored: bool, colour: impl Fn(u32) -> u32) -> u64 {
+    let (line, colours) = (&mut line[..cells.len()], cells.iter().map(|&cell| colour(cell)));
+    if mirrored { paint(line, colours.rev()) } else { paint(line, colours) }
+}
+
+#[inline]
 fn paint(line: &mut [u32], colours: impl Iterator<Item = u32>) -> u64 {
     let mut changed = 0_u32;
     for (pixel, colour) in line.iter_mut().zip(colours) {
@@ -153,11 +163,17 @@ fn paint(line: &mut [u32], colours: impl Iterator<Item = u32>) -> u64 {
     changed.into()
 }
 
-/// From a cell of memory to the colour seen.
+/// Spreads the top bit of each channel over the rest.
+#[inline]
+fn in_eight_colours(cell: u32) -> u32 {
+    ((cell >> 7 & 0x01_0101) * 0xff) | cell & UNWRITTEN
+}
+
+/// From a cell of memory to the colour seen, with no branch, so that several pixels are done at once.
 #[derive(Clone, Copy)]
 struct Tone {
-    bgr: bool,
-    eight_colours: bool,
+    /// How far red and blue move: to each other's place, or not at all.
+    swap: u32,
     invert: u32,
     light: u32,
     hide: u32,
@@ -166,8 +182,7 @@ struct Tone {
 impl Tone {
     fn new(scan: Scan, glass: &Glass, hides_unwritten: bool) -> Self {
         Self {
-            bgr: glass.bgr,
-            eight_colours: scan.eight_colours,
+            swap: if glass.bgr { 16 } else { 0 },
             invert: if scan.inverted != glass.inverted { WHITE } else { 0 },
             light: if scan.all_lit { WHITE } else { 0 },
             hide: if hides_unwritten { UNWRITTEN } else { 0 },
@@ -176,8 +191,7 @@ impl Tone {
 
     #[inline]
     fn apply(self, cell: u32) -> u32 {
-        let colour = if self.bgr { swap_red_blue(cell) } else { cell & WHITE };
-        let colour = if self.eight_colours { (colour >> 7 & 0x01_0101) * 0xff } else { colour };
+        let colour = cell << self.swap & 0xff_0000 | cell & 0xff00 | cell >> self.swap & 0xff;
         self.light | if cell & self.hide == 0 { colour ^ self.invert } else { 0 }
     }
 }

@@ -14,6 +14,13 @@ pub(crate) fn swap_red_blue(colour: u32) -> u32 {
     (colour & 0xff) << 16 | colour & 0xff00 | colour >> 16 & 0xff
 }
 
+/// The axes along which pixels arrive from the far side.
+#[derive(Clone, Copy)]
+pub(crate) struct Backwards {
+    pub(crate) x: bool,
+    pub(crate) y: bool,
+}
+
 /// One cell for each pixel, in the order of the chip's source and gate outputs.
 pub(crate) struct Memory {
     width: u32,
@@ -65,6 +72,23 @@ impl Memory {
             (1, true) => assign(cells[..count].iter_mut().rev(), colours),
             (_, false) => assign(cells.iter_mut().step_by(stride), colours),
             (_, true) => assign(cells.iter_mut().step_by(stride), colours.rev()),
+        }
+    }
+
+    /// Fills `block` column by column, from the top left or else from the sides that `backwards` names.
+    pub(crate) fn store_columns(&mut self, block: Rect, backwards: Backwards, colours: &[u32]) {
+        self.run = Some(self.run.map_or(block, |run| run.union(block)));
+        let (width, height) = (block.width as usize, block.height as usize);
+        let rows = self.cells.chunks_exact_mut(self.width as usize).skip(block.y as usize).take(height);
+        for (index, row) in rows.enumerate() {
+            let cells = &mut row[block.x as usize..][..width];
+            let position = if backwards.y { height - 1 - index } else { index };
+            let colours = colours.chunks_exact(height).map(|column| column[position]);
+            if backwards.x {
+                assign(cells.iter_mut().rev(), colours)
+            } else {
+                assign(cells.iter_mut(), colours)
+            }
         }
     }
 

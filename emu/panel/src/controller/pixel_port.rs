@@ -1,7 +1,7 @@
 //! The way from bytes to memory that the colour controllers share. Pixels move a line of the window at a time.
 
 use super::counter::Counter;
-use crate::memory::swap_red_blue;
+use crate::memory::{Backwards, swap_red_blue};
 use crate::trace::Unit;
 use crate::{Check, Chip, Rect, Source};
 
@@ -29,6 +29,8 @@ pub(super) struct PixelPort {
     partial_length: usize,
     /// Whether the window has been checked since the last command.
     checked: bool,
+    /// Kept only to spare an allocation.
+    colours: Vec<u32>,
 }
 
 impl PixelPort {
@@ -42,6 +44,7 @@ impl PixelPort {
             partial: [0; 3],
             partial_length: 0,
             checked: false,
+            colours: Vec::new(),
         }
     }
 
@@ -116,6 +119,15 @@ impl PixelPort {
     ) {
         chip.log_values(Unit::Pixel(N), pixels.as_flattened());
         while !pixels.is_empty() {
+            if let Some((block, backwards)) = self.whole_columns(pixels.len(), chip.memory_size()) {
+                let (columns, rest) = pixels.split_at((block.width * block.height) as usize);
+                self.colours.clear();
+                self.colours.extend(columns.iter().map(|&pixel| colour(pixel)));
+                chip.memory.store_columns(block, backwards, &self.colours);
+                self.counter.x.advance(block.width);
+                pixels = rest;
+                continue;
+            }
             let (line, rest) = pixels.split_at(pixels.len().min(self.counter.fast().room() as usize));
             if let Some(place) = self.place(line.len() as u32, chip.memory_size()) {
                 let kept =
@@ -125,6 +137,29 @@ impl PixelPort {
             self.counter.advance(line.len() as u32);
             pixels = rest;
         }
+    }
+
+    /// The whole columns of the window that the next `count` pixels fill. Columns are short and lie across the
+    /// memory's rows, so one at a time they are slow.
+    #[inline]
+    fn whole_columns(&self, count: usize, (width, height): (u32, u32)) -> Option<(Rect, Backwards)> {
+        let Counter { x, y, y_moves_first } = self.counter;
+        let is_sound = x.fits(width) && x.is_within_limits() && y.fits(height);
+        if !(y_moves_first && is_sound && y.at == if y.counts_down { y.last } else { y.first }) {
+            return None;
+        }
+        let columns = (count / y.room() as usize).min(x.room() as usize) as u32;
+        if columns == 0 {
+            return None;
+        }
+        let left = if x.counts_down { x.at + 1 - columns } else { x.at };
+        let block = Rect {
+            x: if self.mirror_x { width - left - columns } else { left },
+            y: if self.mirror_y { height - 1 - y.last } else { y.first },
+            width: columns,
+            height: y.room(),
+        };
+        Some((block, Backwards { x: x.counts_down != self.mirror_x, y: y.counts_down != self.mirror_y }))
     }
 
     /// Where the next `count` pixels go, all on one line. Those outside the memory are dropped.

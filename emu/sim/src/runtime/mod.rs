@@ -7,6 +7,7 @@
 #[cfg(feature = "embassy")]
 mod embassy;
 mod executor;
+mod inbox;
 mod schedule;
 mod styles;
 mod thread;

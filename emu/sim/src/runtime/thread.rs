@@ -3,9 +3,10 @@
 use std::cell::{OnceCell, RefCell};
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Once;
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::time::Duration;
 
+use super::inbox::Inbox;
 use super::schedule::Wait;
 use crate::{Board, Crash, Device};
 
@@ -16,7 +17,7 @@ const STACK_BYTES: usize = 16 << 20;
 pub(crate) struct FirmwareThread {
     board: Board,
     resume: Sender<()>,
-    reports: Receiver<Result<(), Crash>>,
+    reports: Inbox<Result<(), Crash>>,
     hang_timeout: Option<Duration>,
 }
 
@@ -24,7 +25,7 @@ pub(crate) struct FirmwareThread {
 struct Host {
     #[cfg_attr(not(feature = "embassy"), expect(dead_code))]
     board: Board,
-    resumed: Receiver<()>,
+    resumed: Inbox<()>,
     report: Sender<Result<(), Crash>>,
 }
 
@@ -46,7 +47,7 @@ impl FirmwareThread {
         note_panic_locations();
         let (resume, resumed) = mpsc::channel();
         let (report, reports) = mpsc::channel();
-        let host = Host { board: board.clone(), resumed, report: report.clone() };
+        let host = Host { board: board.clone(), resumed: Inbox::new(resumed), report: report.clone() };
         let (program, firmware_board) = (device.program.clone(), board.clone());
         let body = move || {
             HOST.with(|cell| drop(cell.set(host)));
@@ -59,7 +60,7 @@ impl FirmwareThread {
         };
         let thread = std::thread::Builder::new().name("firmware".to_owned()).stack_size(STACK_BYTES);
         thread.spawn(body).map_err(|error| Crash::NoThread(error.to_string()))?;
-        let this = Self { board: board.clone(), resume, reports, hang_timeout };
+        let this = Self { board: board.clone(), resume, reports: Inbox::new(reports), hang_timeout };
         this.await_report().map(|()| this)
     }
 
@@ -77,16 +78,13 @@ impl FirmwareThread {
     }
 
     fn await_report(&self) -> Result<(), Crash> {
-        let Some(timeout) = self.hang_timeout else {
-            return self.reports.recv().unwrap_or(Err(Crash::Returned));
-        };
         loop {
             let waits = self.board.waits();
-            match self.reports.recv_timeout(timeout) {
+            match self.reports.receive(self.hang_timeout) {
                 Ok(report) => return report,
                 Err(RecvTimeoutError::Disconnected) => return Err(Crash::Returned),
                 Err(RecvTimeoutError::Timeout) if self.board.waits() == waits => {
-                    return Err(Crash::Hang(timeout));
+                    return Err(Crash::Hang(self.hang_timeout.unwrap_or_default()));
                 }
                 Err(RecvTimeoutError::Timeout) => {}
             }
@@ -107,7 +105,7 @@ pub(super) fn wait(board: &Board, wait: Wait, before_host: impl FnOnce()) {
     drop(world);
     before_host();
     let resumed = HOST.with(|host| {
-        host.get().is_some_and(|host| host.report.send(Ok(())).is_ok() && host.resumed.recv().is_ok())
+        host.get().is_some_and(|host| host.report.send(Ok(())).is_ok() && host.resumed.receive(None).is_ok())
     });
     if can_stop() && (!resumed || !board.is_powered()) {
         stop();
