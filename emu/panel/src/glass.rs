@@ -63,13 +63,23 @@ pub(crate) struct View {
     rows: Vec<Option<u32>>,
     /// The reverse: the row of the glass that shows each row of memory.
     shown_at: Vec<Option<u32>>,
+    /// Whether a row of memory is on show twice, which `shown_at` cannot say.
+    repeats_a_row: bool,
     hides_unwritten: bool,
 }
 
 impl View {
     pub(crate) fn new(glass: Glass, hides_unwritten: bool) -> Self {
         let picture = Picture::new(glass.visible.width, glass.visible.height);
-        Self { glass, picture, scan: None, rows: Vec::new(), shown_at: Vec::new(), hides_unwritten }
+        Self {
+            glass,
+            picture,
+            scan: None,
+            rows: Vec::new(),
+            shown_at: Vec::new(),
+            repeats_a_row: false,
+            hides_unwritten,
+        }
     }
 
     pub(crate) fn picture(&self) -> &Picture {
@@ -92,6 +102,7 @@ impl View {
                 self.shown_at[*row as usize] = Some(y);
             }
         }
+        self.repeats_a_row = rows.iter().flatten().count() > self.shown_at.iter().flatten().count();
         std::mem::replace(&mut self.rows, rows) != self.rows
     }
 
@@ -100,28 +111,43 @@ impl View {
         self.scan.replace(scan) != Some(scan)
     }
 
-    /// Repaints the rows and columns that were written, or else `everything`. Counts the pixels that changed.
+    /// Repaints the parts that were written, or else `everything`. Counts the pixels that changed.
     pub(crate) fn repaint(&mut self, memory: &Memory, everything: bool) -> u64 {
         let scan = self.scan.unwrap_or_default();
         let tone = Tone::new(scan, &self.glass, self.hides_unwritten);
-        let lines = self.picture.pixels_mut().chunks_exact_mut(self.glass.visible.width as usize);
-        let mut changed = 0;
-        for (line, row) in lines.zip(&self.rows) {
-            let Some(row) = row.filter(|_| scan.blank.is_none()) else {
-                if everything {
-                    changed += paint(line, std::iter::repeat(0));
-                }
-                continue;
-            };
-            let columns = if everything { 0..self.glass.memory.0 } else { memory.dirty_columns(row) };
-            let Some((columns, x)) = self.glass.clip(columns) else { continue };
+        match (scan.blank, scan.eight_colours) {
+            (Some(_), _) if everything => paint(self.picture.pixels_mut(), std::iter::repeat(0)),
+            (Some(_), _) => 0,
+            (None, false) => self.repaint_as(memory, everything, |cell| tone.apply(cell)),
+            (None, true) => self.repaint_as(memory, everything, |cell| tone.apply(in_eight_colours(cell))),
+        }
+    }
+
+    fn repaint_as(&mut self, memory: &Memory, everything: bool, colour: impl Fn(u32) -> u32) -> u64 {
+        let (glass, pixels) = (&self.glass, self.picture.pixels_mut());
+        let width = glass.visible.width as usize;
+        let paint_row = |line: &mut [u32], row: u32, (columns, x): &(Range<u32>, u32)| {
             let cells = &memory.row(row)[columns.start as usize..columns.end as usize];
-            let (line, mirrored) = (&mut line[x as usize..], self.glass.mirror_x);
-            changed += if scan.eight_colours {
-                paint_cells(line, cells, mirrored, |cell| tone.apply(in_eight_colours(cell)))
-            } else {
-                paint_cells(line, cells, mirrored, |cell| tone.apply(cell))
-            };
+            let (line, colours) =
+                (&mut line[*x as usize..][..cells.len()], cells.iter().map(|&cell| colour(cell)));
+            if glass.mirror_x { paint(line, colours.rev()) } else { paint(line, colours) }
+        };
+        let mut changed = 0;
+        if everything || self.repeats_a_row {
+            let span = glass.clip(0..glass.memory.0);
+            for (line, row) in pixels.chunks_exact_mut(width).zip(&self.rows) {
+                changed += match row.zip(span.as_ref()) {
+                    Some((row, span)) => paint_row(line, row, span),
+                    None => paint(line, std::iter::repeat(0)),
+                };
+            }
+            return changed;
+        }
+        for part in memory.dirty() {
+            let Some(span) = glass.clip(part.x..part.x + part.width) else { continue };
+            for (row, y) in (part.y..).zip(&self.shown_at[part.y as usize..][..part.height as usize]) {
+                changed += y.map_or(0, |y| paint_row(&mut pixels[y as usize * width..], row, &span));
+            }
         }
         changed
     }
@@ -145,12 +171,6 @@ impl View {
         }
         found
     }
-}
-
-#[inline]
-fn paint_cells(line: &mut [u32], cells: &[u32], mirrored: bool, colour: impl Fn(u32) -> u32) -> u64 {
-    let (line, colours) = (&mut line[..cells.len()], cells.iter().map(|&cell| colour(cell)));
-    if mirrored { paint(line, colours.rev()) } else { paint(line, colours) }
 }
 
 #[inline]

@@ -1,12 +1,12 @@
 //! A controller's display memory, and which parts of it have changed.
 
-use std::ops::Range;
-
 use crate::{Profile, Rect, Start};
 
 /// Set in a cell that still holds what it did at power-on. The low 24 bits of a cell are its colour.
 pub(crate) const UNWRITTEN: u32 = 1 << 31;
 pub(crate) const WHITE: u32 = 0xff_ffff;
+/// With more than this, one box around them all is repainted.
+const MOST_DIRTY_PARTS: usize = 256;
 
 /// Exchanges the first and third subpixels, and drops [`UNWRITTEN`].
 #[inline]
@@ -26,8 +26,8 @@ pub(crate) struct Memory {
     width: u32,
     height: u32,
     cells: Vec<u32>,
-    /// For each row, the columns written since the glass last looked. Empty where none were.
-    dirty: Vec<Range<u32>>,
+    /// The parts written since the glass last looked. They may overlap.
+    dirty: Vec<Rect>,
     /// The bounds of the run of pixels now being written.
     run: Option<Rect>,
 }
@@ -43,7 +43,7 @@ impl Memory {
                 *cell |= if monochrome { u32::from(noise.bool()) * WHITE } else { noise.u32(..) & WHITE };
             }
         }
-        Self { width, height, cells, dirty: vec![0..0; height as usize], run: None }
+        Self { width, height, cells, dirty: Vec::new(), run: None }
     }
 
     #[inline]
@@ -100,20 +100,19 @@ impl Memory {
     #[inline]
     pub(crate) fn end_run(&mut self) -> Option<Rect> {
         let run = self.run.take()?;
-        let (left, right) = (run.x, run.x + run.width);
-        for span in &mut self.dirty[run.y as usize..][..run.height as usize] {
-            *span = if span.end == 0 { left..right } else { span.start.min(left)..span.end.max(right) };
+        if self.dirty.len() == MOST_DIRTY_PARTS {
+            self.dirty = self.dirty.iter().copied().reduce(Rect::union).into_iter().collect();
         }
+        self.dirty.push(run);
         Some(run)
     }
 
-    #[inline]
-    pub(crate) fn dirty_columns(&self, y: u32) -> Range<u32> {
-        self.dirty[y as usize].clone()
+    pub(crate) fn dirty(&self) -> &[Rect] {
+        &self.dirty
     }
 
     pub(crate) fn mark_clean(&mut self) {
-        self.dirty.fill(0..0);
+        self.dirty.clear();
     }
 }
 

@@ -11,6 +11,7 @@ use crate::bench::{Bench, WHITE};
 struct Grey {
     on: bool,
     next: u32,
+    shows_rows_twice: bool,
 }
 
 impl Controller for Grey {
@@ -48,6 +49,10 @@ impl Controller for Grey {
         scan
     }
 
+    fn row_on_line(&self, line: u32) -> Option<u32> {
+        Some(if self.shows_rows_twice { line / 2 } else { line })
+    }
+
     fn limits(&self) -> Limits {
         let mut limits = Limits::default();
         limits.clock_hz = Some(Limit { value: 1_000_000, source: Source::Datasheet("page 9") });
@@ -69,6 +74,14 @@ fn it_draws_on_the_glass_of_its_profile() {
     assert_eq!(bench.send("01:").lit(), [(0, 3, WHITE), (1, 3, 0x808080)]);
     assert_eq!(bench.tripped(), []);
     assert_eq!(bench.panel.take_trace().command_log(), "     0.000  02h WRITE              ff 80 00*30\n");
+}
+
+#[test]
+fn a_row_that_is_shown_twice_is_repainted_in_both_places() {
+    let zoomed = || Grey { shows_rows_twice: true, ..Grey::default() };
+    let mut bench = Bench::of(&Profile::custom("zoom", Glass::new(8, 4), zoomed).unwrap(), Start::Black);
+    assert_eq!(bench.send("01:").lit(), []);
+    assert_eq!(bench.send("02: ff").lit(), [(0, 0, WHITE), (0, 1, WHITE)]);
 }
 
 #[test]
