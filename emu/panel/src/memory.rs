@@ -14,11 +14,12 @@ pub(crate) fn swap_red_blue(colour: u32) -> u32 {
     (colour & 0xff) << 16 | colour & 0xff00 | colour >> 16 & 0xff
 }
 
-/// The axes along which pixels arrive from the far side.
+/// The order in which the pixels of a block arrive.
 #[derive(Clone, Copy)]
-pub(crate) struct Backwards {
-    pub(crate) x: bool,
-    pub(crate) y: bool,
+pub(crate) struct Order {
+    pub(crate) by_columns: bool,
+    pub(crate) leftwards: bool,
+    pub(crate) upwards: bool,
 }
 
 /// One cell for each pixel, in the order of the chip's source and gate outputs.
@@ -75,19 +76,20 @@ impl Memory {
         }
     }
 
-    /// Fills `block` column by column, from the top left or else from the sides that `backwards` names.
-    pub(crate) fn store_columns(&mut self, block: Rect, backwards: Backwards, colours: &[u32]) {
+    pub(crate) fn store_block(&mut self, block: Rect, order: Order, colours: &[u32]) {
         self.run = Some(self.run.map_or(block, |run| run.union(block)));
         let (width, height) = (block.width as usize, block.height as usize);
-        let rows = self.cells.chunks_exact_mut(self.width as usize).skip(block.y as usize).take(height);
-        for (index, row) in rows.enumerate() {
-            let cells = &mut row[block.x as usize..][..width];
-            let position = if backwards.y { height - 1 - index } else { index };
-            let colours = colours.chunks_exact(height).map(|column| column[position]);
-            if backwards.x {
-                assign(cells.iter_mut().rev(), colours)
+        for index in 0..height {
+            let start = (block.y as usize + index) * self.width as usize + block.x as usize;
+            let cells = &mut self.cells[start..][..width];
+            let row = if order.upwards { height - 1 - index } else { index };
+            if order.by_columns {
+                assign(cells.iter_mut(), colours.chunks_exact(height).map(|column| column[row]));
             } else {
-                assign(cells.iter_mut(), colours)
+                cells.copy_from_slice(&colours[row * width..][..width]);
+            }
+            if order.leftwards {
+                cells.reverse();
             }
         }
     }

@@ -120,6 +120,11 @@ impl Panel {
         }
     }
 
+    /// The level of a control wire.
+    pub fn level(&self, line: Line) -> Level {
+        self.levels.get(line)
+    }
+
     /// Ends, at `at`, a reset pulse whose start was not seen and whose length therefore cannot be checked.
     pub fn pulse_reset(&mut self, at: Nanos) {
         let shortest = self.limits.reset_pulse.take();

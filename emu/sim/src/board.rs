@@ -186,6 +186,7 @@ impl Board {
 impl Board {
     /// Every use of the hardware passes here, so this is also where firmware stops when its power
     /// is cut.
+    #[inline]
     pub(crate) fn lock(&self) -> MutexGuard<'_, World> {
         if !self.is_powered() && runtime::can_stop() {
             runtime::stop();

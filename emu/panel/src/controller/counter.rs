@@ -47,6 +47,11 @@ impl Axis {
     }
 
     #[inline]
+    pub(super) fn is_at_start(&self) -> bool {
+        self.at == if self.counts_down { self.last } else { self.first }
+    }
+
+    #[inline]
     pub(super) fn is_within_limits(&self) -> bool {
         (self.first..=self.last).contains(&self.at)
     }

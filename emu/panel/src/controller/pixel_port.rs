@@ -1,7 +1,7 @@
-//! The way from bytes to memory that the colour controllers share. Pixels move a line of the window at a time.
+//! The way from bytes to memory that the colour controllers share. Pixels move whole lines at a time.
 
-use super::counter::Counter;
-use crate::memory::{Backwards, swap_red_blue};
+use super::counter::{Axis, Counter};
+use crate::memory::{Order, swap_red_blue};
 use crate::trace::Unit;
 use crate::{Check, Chip, Rect, Source};
 
@@ -119,12 +119,17 @@ impl PixelPort {
     ) {
         chip.log_values(Unit::Pixel(N), pixels.as_flattened());
         while !pixels.is_empty() {
-            if let Some((block, backwards)) = self.whole_columns(pixels.len(), chip.memory_size()) {
-                let (columns, rest) = pixels.split_at((block.width * block.height) as usize);
+            if let Some((block, order)) = self.whole_lines(pixels.len(), chip.memory_size()) {
+                let (lines, rest) = pixels.split_at((block.width * block.height) as usize);
                 self.colours.clear();
-                self.colours.extend(columns.iter().map(|&pixel| colour(pixel)));
-                chip.memory.store_columns(block, backwards, &self.colours);
-                self.counter.x.advance(block.width);
+                self.colours.extend(lines.iter().map(|&pixel| colour(pixel)));
+                chip.memory.store_block(block, order, &self.colours);
+                let Counter { x, y, .. } = &mut self.counter;
+                if order.by_columns {
+                    x.advance(block.width)
+                } else {
+                    y.advance(block.height)
+                };
                 pixels = rest;
                 continue;
             }
@@ -139,27 +144,31 @@ impl PixelPort {
         }
     }
 
-    /// The whole columns of the window that the next `count` pixels fill. Columns are short and lie across the
-    /// memory's rows, so one at a time they are slow.
+    /// The two or more whole lines of the window that the next `count` pixels fill. The lines of a glyph or a
+    /// tile are so short that finding the place of each would cost more than storing it.
     #[inline]
-    fn whole_columns(&self, count: usize, (width, height): (u32, u32)) -> Option<(Rect, Backwards)> {
+    fn whole_lines(&self, count: usize, (width, height): (u32, u32)) -> Option<(Rect, Order)> {
         let Counter { x, y, y_moves_first } = self.counter;
-        let is_sound = x.fits(width) && x.is_within_limits() && y.fits(height);
-        if !(y_moves_first && is_sound && y.at == if y.counts_down { y.last } else { y.first }) {
+        let (fast, slow) = if y_moves_first { (y, x) } else { (x, y) };
+        let length = fast.room();
+        if count < 2 * length as usize
+            || !(x.fits(width) && y.fits(height) && fast.is_at_start() && slow.is_within_limits())
+        {
             return None;
         }
-        let columns = (count / y.room() as usize).min(x.room() as usize) as u32;
-        if columns == 0 {
-            return None;
-        }
-        let left = if x.counts_down { x.at + 1 - columns } else { x.at };
-        let block = Rect {
-            x: if self.mirror_x { width - left - columns } else { left },
-            y: if self.mirror_y { height - 1 - y.last } else { y.first },
-            width: columns,
-            height: y.room(),
+        let lines = (count / length as usize).min(slow.room() as usize) as u32;
+        let (columns, rows) = if y_moves_first { (lines, length) } else { (length, lines) };
+        let corner = |axis: Axis, span, size, is_mirrored| {
+            let lowest = if axis.counts_down { axis.at + 1 - span } else { axis.at };
+            if is_mirrored { size - lowest - span } else { lowest }
         };
-        Some((block, Backwards { x: x.counts_down != self.mirror_x, y: y.counts_down != self.mirror_y }))
+        let (left, top) = (corner(x, columns, width, self.mirror_x), corner(y, rows, height, self.mirror_y));
+        let order = Order {
+            by_columns: y_moves_first,
+            leftwards: x.counts_down != self.mirror_x,
+            upwards: y.counts_down != self.mirror_y,
+        };
+        Some((Rect { x: left, y: top, width: columns, height: rows }, order))
     }
 
     /// Where the next `count` pixels go, all on one line. Those outside the memory are dropped.

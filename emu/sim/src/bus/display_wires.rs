@@ -17,8 +17,6 @@ pub(crate) struct DisplayWires {
     in_flight: Vec<u8>,
     /// When the first byte in flight begins to leave.
     departure: Nanos,
-    chip_select: Level,
-    data_command: Level,
 }
 
 impl DisplayWires {
@@ -30,14 +28,11 @@ impl DisplayWires {
             byte_nanos: wire_nanos(8, settings.hz),
             in_flight: Vec::with_capacity(FIFO_BYTES),
             departure: Nanos(0),
-            chip_select: Level::High,
-            data_command: Level::Low,
         }
     }
 
     pub(crate) fn power_cycle(&mut self, seed: u64, at: Nanos) {
         self.in_flight.clear();
-        (self.chip_select, self.data_command) = (Level::High, Level::Low);
         self.panel.power_cycle(seed, at);
     }
 
@@ -46,6 +41,7 @@ impl DisplayWires {
     }
 
     /// Sends `bytes` and waits until the last has left.
+    #[inline]
     pub(super) fn send(&mut self, bytes: &[u8], now: &mut Nanos) -> Result<(), SpiError> {
         let (bytes, outcome) = self.cut_short(bytes);
         self.flush(now);
@@ -79,20 +75,26 @@ impl DisplayWires {
         }
     }
 
+    #[inline]
     pub(super) fn set_line(&mut self, line: Line, level: Level, now: Nanos) {
+        let at = if self.in_flight.is_empty() { now } else { self.interrupt(line, level, now) };
+        self.panel.set_line(line, level, at);
+    }
+
+    /// Judges an edge that may come too soon, and returns its time as the panel sees it.
+    #[cold]
+    fn interrupt(&mut self, line: Line, level: Level, now: Nanos) -> Nanos {
         self.catch_up(now);
-        let moved = match line {
-            Line::ChipSelect => (std::mem::replace(&mut self.chip_select, level) != level).then_some("CS"),
-            Line::DataCommand => (std::mem::replace(&mut self.data_command, level) != level).then_some("D/C"),
-            _ => None,
-        };
-        if let Some(name) = moved.filter(|_| !self.in_flight.is_empty()) {
+        if self.in_flight.is_empty() {
+            return now;
+        }
+        if matches!(line, Line::ChipSelect | Line::DataCommand) && self.panel.level(line) != level {
+            let name = if line == Line::ChipSelect { "CS" } else { "D/C" };
             let detail = format!("{name} moved with {:02x?} still in the SPI peripheral", self.in_flight);
             self.panel.report(Check::BytesInFlight, now, detail);
         }
         // A byte that has begun to leave is read at its last bit, and so after this edge.
-        let at = if self.in_flight.is_empty() { now } else { self.departure };
-        self.panel.set_line(line, level, at);
+        self.departure
     }
 
     /// Hands over the bytes that have wholly left by `now`.
@@ -110,6 +112,7 @@ impl DisplayWires {
         self.in_flight = fifo;
     }
 
+    #[inline]
     fn depart(&mut self, bytes: &[u8]) {
         if !bytes.is_empty() {
             self.panel.write(bytes, self.departure);
