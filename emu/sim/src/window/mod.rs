@@ -1,7 +1,7 @@
 //! A desktop window on a running device.
 //!
-//! [`run`] is all that most programs need. One that records, replays or plays sound owns the loop
-//! itself: it takes [`Request`]s from a [`Window`], carries them out, and shows the result.
+//! The caller owns the loop: it takes [`Request`]s from a [`Window`], carries them out, and shows the
+//! result. `mino-desktop` is such a loop, with sound, recording and replay.
 
 mod canvas;
 mod keyboard;
@@ -17,7 +17,7 @@ use minifb::{Key, WindowOptions};
 use self::keyboard::Keyboard;
 use self::pace::Pace;
 use self::view::View;
-use crate::{ButtonState, Crash, Device, Emulator, Event, EventKind, Options};
+use crate::{Board, ButtonState, Crash, Device, Emulator, Event, EventKind};
 
 /// The largest scale that a window takes.
 pub const LARGEST_SCALE: u32 = 12;
@@ -30,7 +30,7 @@ const QUIET_AFTER: Duration = Duration::from_secs(2);
 /// minifb does not repaint a window that was covered, so an unchanged picture is sent this often.
 const REPAINT_EVERY: Duration = Duration::from_secs(1);
 
-/// Why a window did not open or ended early.
+/// Why a window did not open.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum WindowError {
@@ -48,9 +48,6 @@ pub enum WindowError {
         /// The key's name.
         key: String,
     },
-    /// The firmware crashed.
-    #[error(transparent)]
-    Crash(#[from] Crash),
 }
 
 /// Something for the window's owner to do to the emulator.
@@ -81,22 +78,6 @@ impl Request {
             Self::Snapshot => Ok(()),
         }
     }
-}
-
-/// Boots `device` in a window, and returns when that is closed.
-///
-/// # Errors
-///
-/// If there is no display, or the firmware crashes.
-pub fn run(device: &Device) -> Result<(), WindowError> {
-    let mut window = Window::open(device, None)?;
-    let mut emulator = Emulator::boot(device, Options { hang_timeout: None, ..Options::default() })?;
-    while let Some(requests) = window.requests(&emulator) {
-        let outcome = requests.iter().try_for_each(|request| request.apply(&mut emulator));
-        window.show(emulator.board(), &emulator.board().take_events());
-        outcome?;
-    }
-    Ok(())
 }
 
 /// The glass at a whole-number scale, beside a key legend.
@@ -170,7 +151,7 @@ impl Window {
     }
 
     /// Shows the board after `events`. Log lines and wire findings also go to standard error.
-    pub fn show(&mut self, board: &crate::Board, events: &[Event]) {
+    pub fn show(&mut self, board: &Board, events: &[Event]) {
         for event in events {
             match &event.kind {
                 EventKind::Frame(_) => self.pace.frame_settled(),
