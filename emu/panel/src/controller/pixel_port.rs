@@ -216,3 +216,24 @@ fn rgb666([red, green, blue]: [u8; 3]) -> u32 {
     let channels = u32::from_be_bytes([0, red, green, blue]) & 0xfc_fcfc;
     channels | (channels >> 6 & 0x03_0303)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Which path pixels take shows only in the speed, so the pictures cannot check it.
+    #[test]
+    fn two_or_more_whole_lines_go_as_a_block() {
+        let mut port = PixelPort::new((20, 20), Format::Rgb565);
+        (port.counter.x, port.counter.y) = (Axis::new(4, 9), Axis::new(10, 13));
+        let block = |port: &PixelPort, count| port.whole_lines(count, (20, 20)).map(|(block, _)| block);
+        let rows = |height| Some(Rect { x: 4, y: 10, width: 6, height });
+        assert_eq!(
+            [5, 11, 12, 23, 99].map(|count| block(&port, count)),
+            [None, None, rows(2), rows(3), rows(4)]
+        );
+
+        port.counter.advance(1);
+        assert_eq!(block(&port, 99), None);
+    }
+}
