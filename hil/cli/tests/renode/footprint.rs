@@ -81,7 +81,7 @@ fn a_byte_costs_fewer_instructions_than_it_lasts_cycles() {
         let bytes = bench.press(button);
         let each = (bench.renode.instructions().unwrap() - before) as f64 / bytes as f64;
         println!(
-            "figure: Instructions for each SPI byte, {what}: {each:.1} of {cycles} cycles (a byte lasts \
+            "figure: Instructions for each SPI byte, {what}: {each:.1} of {cycles} instructions (a byte lasts \
              {CORE_HZ} Hz x 8 / {SPI_HZ} Hz = {cycles} cycles, so the bus stays full at up to {:.2} cycles an instruction)",
             cycles / each
         );
