@@ -1,5 +1,6 @@
 //! The firmware's thread, and the hand-over between it and the host.
 
+use std::backtrace::{Backtrace, BacktraceStatus};
 use std::cell::{OnceCell, RefCell};
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Once;
@@ -153,13 +154,15 @@ fn note_panic_locations() {
     static HOOK: Once = Once::new();
     HOOK.call_once(|| {
         let previous = panic::take_hook();
-        let wants_backtrace = std::env::var_os("RUST_BACKTRACE").is_some_and(|setting| setting != "0");
         panic::set_hook(Box::new(move |info| {
-            if is_firmware_thread() {
-                PANIC_LOCATION.set(info.location().map(ToString::to_string));
+            if !is_firmware_thread() {
+                return previous(info);
             }
-            if !is_firmware_thread() || wants_backtrace {
-                previous(info);
+            PANIC_LOCATION.set(info.location().map(ToString::to_string));
+            // The message is left to the report, which keeps its control characters from the terminal.
+            let backtrace = Backtrace::capture();
+            if backtrace.status() == BacktraceStatus::Captured {
+                eprintln!("the firmware's backtrace:\n{backtrace}");
             }
         }));
     });

@@ -48,7 +48,9 @@ fn main() -> ExitCode {
 }
 
 fn with_bug(bug: &str, desk: &Desk, arguments: &str) -> Outcome {
-    Running::start(desk.command(env::current_exe().unwrap(), arguments).env("PLANTED_BUG", bug)).finish()
+    let mut command = desk.command(env::current_exe().unwrap(), arguments);
+    // A backtrace must not bring the panic's raw message with it.
+    Running::start(command.env("PLANTED_BUG", bug).env("RUST_BACKTRACE", "1")).finish()
 }
 
 /// Explores, checks that the scenario left behind fails in the same way, and returns its steps.
