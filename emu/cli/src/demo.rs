@@ -12,7 +12,7 @@ use mino_sim::{Emulator, EventKind, Options};
 const LENGTH_MS: u64 = 55_000;
 
 pub(crate) fn run(seed: u64, wav: Option<&Path>) -> anyhow::Result<ExitCode> {
-    let mut emulator = Emulator::boot(&mino_handheld::device(), Options { seed, ..Options::default() })?;
+    let mut emulator = Emulator::boot(&mino_handheld::device(), Options::seeded(seed))?;
     emulator.run_until(LENGTH_MS)?;
     if let Some(path) = wav {
         let mut recorder = WavRecorder::create(path)?;

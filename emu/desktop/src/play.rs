@@ -26,9 +26,8 @@ pub fn run(device: &Device, args: &Args, storage: Option<Storage>) -> Result<(),
     let mut device = device
         .clone()
         .with_hardware(|hardware| if bounce.is_zero() { hardware } else { hardware.bounce(bounce) });
-    let mut options =
-        Options { seed: args.seed.unwrap_or_else(|| fastrand::u32(..).into()), ..Options::default() };
-    options.hang_timeout = options.hang_timeout.filter(|_| !args.no_hang_timers);
+    let mut options = Options::seeded(args.seed.unwrap_or_else(|| fastrand::u32(..).into()));
+    options.hang_timeout.take_if(|_| args.no_hang_timers);
 
     let replay =
         args.replay.as_ref().map(|path| Player::replay(&device, &options, path, args.until.as_deref()));

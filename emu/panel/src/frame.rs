@@ -7,6 +7,7 @@ const MOST_REGIONS: usize = 1024;
 
 /// What happened between one [`Panel::settle`](crate::Panel::settle) and the next.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Frame {
     /// The bytes sent.
     pub bytes: u64,

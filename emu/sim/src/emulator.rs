@@ -6,8 +6,9 @@ use crate::input::Change;
 use crate::runtime::FirmwareThread;
 use crate::{Board, ButtonState, Device, Event, StepError, Values};
 
-/// How to boot a [`Device`]. Fill it in with `..Options::default()`, since fields may be added.
+/// How to boot a [`Device`].
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Options {
     /// Decides the firmware's randomness, the noise in display memory and button bounce.
     pub seed: u64,
@@ -17,9 +18,16 @@ pub struct Options {
     pub hang_timeout: Option<Duration>,
 }
 
+impl Options {
+    /// No trace, and a hang after 5 s.
+    pub fn seeded(seed: u64) -> Self {
+        Self { seed, record_trace: false, hang_timeout: Some(Duration::from_secs(5)) }
+    }
+}
+
 impl Default for Options {
     fn default() -> Self {
-        Self { seed: 0, record_trace: false, hang_timeout: Some(Duration::from_secs(5)) }
+        Self::seeded(0)
     }
 }
 

@@ -50,7 +50,8 @@ impl Target for Emulated {
 
     fn boot(&mut self, seed: u64) -> Result<(), Fault> {
         self.emulator = None;
-        let emulator = Emulator::power_on(&self.device, Options { seed, ..self.options.clone() });
+        self.options.seed = seed;
+        let emulator = Emulator::power_on(&self.device, self.options.clone());
         self.emulator.insert(emulator).crash().map_or(Ok(()), |crash| Err(crash.clone().into()))
     }
 

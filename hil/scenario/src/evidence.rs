@@ -79,6 +79,7 @@ impl std::fmt::Display for Sighting {
 
 /// When a frame was drawn, and what it cost.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct FrameCost {
     /// Game time.
     pub at_ms: u64,

@@ -30,10 +30,15 @@ impl Watcher for Inputs {
 impl Replay {
     /// Boots `device` for the scenario at `path`. `until` is a step's number, counted from 1, or the name of a
     /// snapshot; that step is the last to run. The seed in `options` gives way to the scenario's.
-    pub fn new(device: &Device, options: Options, path: &Path, until: Option<&str>) -> Result<Self, Fault> {
+    pub fn new(
+        device: &Device,
+        mut options: Options,
+        path: &Path,
+        until: Option<&str>,
+    ) -> Result<Self, Fault> {
         let scenario = Scenario::load(path, &device.steps())?;
         let until = until.map(|step| scenario.step_number(step)).transpose()?;
-        let options = Options { seed: scenario.seed(), ..options };
+        options.seed = scenario.seed();
         let mut inputs = Inputs::default();
         let unseen = RunOptions { mismatches: Mismatches::Report, until, ..RunOptions::default() };
         let report = scenario.run(&mut Emulated::with_options(device, options.clone()), &unseen, &mut inputs);

@@ -6,7 +6,8 @@ use mino_sim::{ButtonState, Emulator, EventKind, Options};
 
 /// Plays `setup` unrecorded, then `presses`, waits, and lists every frame since the setup.
 fn traffic(seed: u64, setup: &str, presses: &str, wait_ms: u64) -> String {
-    let options = Options { seed, hang_timeout: None, ..Options::default() };
+    let mut options = Options::seeded(seed);
+    options.hang_timeout = None;
     let mut emulator = Emulator::boot(&mino_handheld::device(), options).unwrap();
     press(&mut emulator, setup);
     emulator.take_events();

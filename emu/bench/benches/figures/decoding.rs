@@ -50,7 +50,8 @@ fn decode(capture: &Path, runs: usize) -> anyhow::Result<Cost> {
 
 /// Writes at least `bytes` of VCD, and returns the megabytes written.
 fn record(path: &Path, bytes: u64) -> anyhow::Result<u64> {
-    let options = Options { record_trace: true, ..Options::default() };
+    let mut options = Options::default();
+    options.record_trace = true;
     let mut emulator = Emulator::boot(&mino_handheld::device(), options)?;
     let mut writer = VcdWriter::new(BufWriter::new(File::create(path)?));
     while fs::metadata(path)?.len() < bytes {

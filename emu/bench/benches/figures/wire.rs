@@ -29,7 +29,7 @@ pub(crate) fn measure() -> anyhow::Result<Vec<Row>> {
     ensure!(report.status() == Status::Passed, "the reference game fails");
     let (bytes, pixels) = (report.evidence.spi_bytes, report.evidence.changed_pixels);
 
-    let mut emulator = Emulator::boot(&device, Options { seed: scenario.seed(), ..Options::default() })?;
+    let mut emulator = Emulator::boot(&device, Options::seeded(scenario.seed()))?;
     let (mut frames, mut answers) = (take_frames(&mut emulator), Vec::new());
     for (at_ms, input) in inputs.0 {
         let Input::Button(button, state) = input else { bail!("the reference game has more than presses") };

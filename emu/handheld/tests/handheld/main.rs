@@ -12,7 +12,9 @@ use mino_sim::panel::Nanos;
 use mino_sim::{Board, ButtonState, Device, Emulator, Event, EventKind, Options, Value, Values};
 
 fn boot(device: &Device, seed: u64) -> Emulator {
-    Emulator::boot(device, Options { seed, hang_timeout: None, ..Options::default() }).unwrap()
+    let mut options = Options::seeded(seed);
+    options.hang_timeout = None;
+    Emulator::boot(device, options).unwrap()
 }
 
 /// A marathon that has just begun, with the events so far taken.

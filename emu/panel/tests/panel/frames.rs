@@ -13,7 +13,8 @@ fn a_frame_lists_each_run_with_the_bytes_that_it_cost() {
     let mut bench = Bench::warm("ili9225");
     bench.send("37: 0002 36: 0003 20: 0002 22: f800 f800 0000 21: 0009 22: ffff 07: 1017");
     let regions = vec![region(2, 0, 2, 2, 16), region(3, 9, 1, 1, 6)];
-    assert_eq!(bench.settle(), Frame { bytes: 25, changed_pixels: 3, regions });
+    let frame = bench.settle();
+    assert_eq!((frame.bytes, frame.changed_pixels, frame.regions), (25, 3, regions));
     assert_eq!(bench.settle(), Frame::default());
 }
 

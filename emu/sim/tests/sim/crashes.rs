@@ -43,9 +43,10 @@ fn a_loop_that_never_yields_is_a_hang_in_every_style() {
         Device::asynchronous("spin", hardware(), async move |board| spin(board)),
     ];
     let timeout = Duration::from_millis(30);
+    let mut options = Options::default();
+    options.hang_timeout = Some(timeout);
     for device in devices {
-        let options = Options { hang_timeout: Some(timeout), ..Options::default() };
-        assert_eq!(Emulator::boot(&device, options).err(), Some(Crash::Hang(timeout)));
+        assert_eq!(Emulator::boot(&device, options.clone()).err(), Some(Crash::Hang(timeout)));
     }
 }
 

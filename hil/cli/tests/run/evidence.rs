@@ -50,7 +50,8 @@ fn the_film_ends_on_the_screenshot() {
 fn sigrok_reads_a_scenarios_vcd_as_the_bytes_that_were_sent() {
     let desk = Desk::new();
     desk.scenario("a", &["wait: 1ms"]).run("run . --vcd --out o").expect(0, &[]);
-    let options = mino_sim::Options { seed: 7, record_trace: true, ..Default::default() };
+    let mut options = mino_sim::Options::seeded(7);
+    options.record_trace = true;
     let sent = mino_sim::Emulator::boot(&mino_handheld::device(), options).unwrap().board().take_trace();
 
     let mut sigrok = Command::new("sigrok-cli");

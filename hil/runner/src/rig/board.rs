@@ -90,7 +90,8 @@ fn open_emulator(device: &Device, setup: &Setup) -> Result<Emulated, Fault> {
             "{flag} is for a board, and the emu target runs the built-in firmware; add a --target, such as renode"
         )));
     }
-    let defaults = Options::default();
-    let hang_timeout = defaults.hang_timeout.filter(|_| !setup.no_hang_timers);
-    Ok(Emulated::with_options(device, Options { record_trace: setup.record_trace, hang_timeout, ..defaults }))
+    let mut options = Options::default();
+    options.record_trace = setup.record_trace;
+    options.hang_timeout.take_if(|_| setup.no_hang_timers);
+    Ok(Emulated::with_options(device, options))
 }

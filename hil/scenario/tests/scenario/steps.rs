@@ -84,7 +84,8 @@ fn a_wire_fault_fails_unless_it_is_allowed() {
 fn firmware_that_stops_the_clock_or_hangs_fails() {
     assert!(complaints(&run("steps: [press: stall]"))[0].contains("time never advances"));
 
-    let options = Options { hang_timeout: Some(Duration::from_millis(500)), ..Options::default() };
+    let mut options = Options::default();
+    options.hang_timeout = Some(Duration::from_millis(500));
     let mut target = Emulated::with_options(&lamp::device(), options);
     let report = lamp::parse("f", "steps: [press: hang]").run(&mut target, &RunOptions::default(), &mut ());
     assert!(report.status() == Status::Failed && complaints(&report)[0].contains("hangs"));
