@@ -5,7 +5,7 @@ use std::path::Path;
 
 use mino_sim::{Device, Emulator, Options};
 
-use crate::{Emulated, Fault, Input, Mismatches, Report, RunOptions, Scenario, Status, Watcher};
+use crate::{Emulated, Fault, Input, Mismatches, Report, RunOptions, Scenario, Status};
 
 /// The inputs of a scenario, each at its time, on an emulator that the caller may then take over.
 ///
@@ -16,15 +16,6 @@ pub struct Replay {
     inputs: VecDeque<(u64, Input)>,
     seed: u64,
     report: Report,
-}
-
-#[derive(Default)]
-struct Inputs(VecDeque<(u64, Input)>);
-
-impl Watcher for Inputs {
-    fn input(&mut self, at_ms: u64, input: &Input) {
-        self.0.push_back((at_ms, input.clone()));
-    }
 }
 
 impl Replay {
@@ -39,7 +30,7 @@ impl Replay {
         let scenario = Scenario::load(path, &device.steps())?;
         let until = until.map(|step| scenario.step_number(step)).transpose()?;
         options.seed = scenario.seed();
-        let mut inputs = Inputs::default();
+        let mut inputs = Vec::new();
         let unseen = RunOptions { mismatches: Mismatches::Report, until, ..RunOptions::default() };
         let report = scenario.run(&mut Emulated::with_options(device, options.clone()), &unseen, &mut inputs);
         if let Some(failure) =
@@ -49,7 +40,7 @@ impl Replay {
         }
         Ok(Self {
             emulator: Emulator::boot(device, options)?,
-            inputs: inputs.0,
+            inputs: inputs.into(),
             seed: scenario.seed(),
             report,
         })

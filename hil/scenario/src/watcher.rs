@@ -38,6 +38,13 @@ pub trait Watcher {
 /// Watches nothing.
 impl Watcher for () {}
 
+/// Lists each input, with its time.
+impl Watcher for Vec<(u64, Input)> {
+    fn input(&mut self, at_ms: u64, input: &Input) {
+        self.push((at_ms, input.clone()));
+    }
+}
+
 /// Something done to the device from outside.
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]

@@ -2,7 +2,7 @@
 
 use anyhow::{Context, bail, ensure};
 use mino_firmware::SPI_HZ;
-use mino_scenario::{Emulated, Input, RunOptions, Scenario, Status, Watcher};
+use mino_scenario::{Emulated, Input, RunOptions, Scenario, Status};
 use mino_sim::panel::Frame;
 use mino_sim::{ButtonState, Emulator, EventKind, Options};
 
@@ -13,25 +13,16 @@ const CELL_SIZE: (u32, u32) = (9, 9);
 /// The board wakes on a button's edge. This allows for one that samples every millisecond instead.
 const SAMPLING_MS: f64 = 1.0;
 
-#[derive(Default)]
-struct Inputs(Vec<(u64, Input)>);
-
-impl Watcher for Inputs {
-    fn input(&mut self, at_ms: u64, input: &Input) {
-        self.0.push((at_ms, input.clone()));
-    }
-}
-
 pub(crate) fn measure() -> anyhow::Result<Vec<Row>> {
     let (device, scenario) = (mino_handheld::device(), Scenario::load(reference_game(), &[])?);
-    let mut inputs = Inputs::default();
+    let mut inputs = Vec::new();
     let report = scenario.run(&mut Emulated::new(&device), &RunOptions::default(), &mut inputs);
     ensure!(report.status() == Status::Passed, "the reference game fails");
     let (bytes, pixels) = (report.evidence.spi_bytes, report.evidence.changed_pixels);
 
     let mut emulator = Emulator::boot(&device, Options::seeded(scenario.seed()))?;
     let (mut frames, mut answers) = (take_frames(&mut emulator), Vec::new());
-    for (at_ms, input) in inputs.0 {
+    for (at_ms, input) in inputs {
         let Input::Button(button, state) = input else { bail!("the reference game has more than presses") };
         emulator.run_until(at_ms)?;
         frames.extend(take_frames(&mut emulator));
