@@ -5,6 +5,7 @@ use std::net::{Shutdown, TcpListener, TcpStream};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
+use std::time::{Duration, Instant};
 
 use mino_runner::Renode;
 
@@ -14,6 +15,8 @@ use crate::elf::{LINKED, NO_LINK};
 use crate::program::{Descendant, ENDLESS};
 
 const GLASGOW: &str = "probe:20b7:9db1:tcp:";
+/// Every fault ends a run within this.
+const FAULT_LIMIT: Duration = Duration::from_secs(15);
 
 fn play(target: &str, more: &[&str]) -> Outcome {
     Desk::with(&["press: start", "expect: { screen: playing }"]).run_on(target, more)
@@ -87,6 +90,7 @@ fn unreliable(target: &str, failure: Failure, failed: Arc<AtomicBool>) -> String
     let target = format!("{GLASGOW}{}", listener.local_addr().unwrap());
     thread::spawn(move || -> io::Result<()> {
         let (mut runner, _) = listener.accept()?;
+        drop(listener);
         runner.set_nodelay(true).and(probe.set_nodelay(true))?;
         let (mut answers, mut back) = (probe.try_clone()?, runner.try_clone()?);
         thread::spawn(move || io::copy(&mut answers, &mut back));
@@ -116,10 +120,31 @@ fn a_probe_that_closes_or_hangs_is_a_rig_fault_and_leaves_nothing_running() {
         wait_until("the scenario to save", || bench.renode.eeprom().unwrap() != [0xFF; 4096]);
         let helpers = Descendant::all_of(&running);
         failed.store(true, Ordering::Relaxed);
+        let failed_at = Instant::now();
 
         running.finish().expect(3, &["closed or hung"]);
+        assert!(failed_at.elapsed() < FAULT_LIMIT);
         assert!(helpers.len() == 1 && !helpers[0].is_running());
     }
+}
+
+#[test]
+#[ignore = "needs Renode"]
+fn after_a_real_power_cycle_the_probe_is_attached_again_or_its_absence_is_a_rig_fault() {
+    let mut bench = Bench::with(&LINKED);
+    let desk = Desk::with(&["press: [start, up, start]", "power-cycle", "expect: { suspended: true }"]);
+    let run_on = |target: &str| {
+        let rig = format!(
+            "retries = 0\n[[board]]\nname = 'a'\ntarget = '{target}'\npower-cycle = ['touch', 'cut']"
+        );
+        desk.write("rig.toml", rig).run("run . --rig rig.toml")
+    };
+    let target = bench.probe_target();
+    assert_eq!(run_on(&target).expect(0, &[]).column("power_cycle"), ["power"]);
+    assert!(desk.has("cut"));
+
+    let only_once = unreliable(&target, Failure::Closes, Arc::default());
+    run_on(&only_once).expect(3, &["after the power cycle"]);
 }
 
 #[test]

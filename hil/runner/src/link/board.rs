@@ -183,9 +183,10 @@ impl Target for Board {
 
     fn power_cycle(&mut self) -> Result<Restart, Fault> {
         self.client.check()?;
+        let transport = &mut self.client.connection.transport;
         let cut = match &mut self.power_switch {
-            Some(switch) => switch().map(|()| true)?,
-            None => self.client.connection.transport.power_cycle()?,
+            Some(switch) => transport.across_power_cut(switch).map(|()| true)?,
+            None => transport.power_cycle()?,
         };
         self.replica.power_cycle(self.now, self.seed);
         self.reboot(false)?;

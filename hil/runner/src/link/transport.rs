@@ -23,6 +23,11 @@ pub(crate) trait Transport {
         Ok(false)
     }
 
+    /// Has `switch` cut the power and restore it. A transport that cannot outlast that connects again afterwards.
+    fn across_power_cut(&mut self, switch: &mut dyn FnMut() -> Result<(), Fault>) -> Result<(), Fault> {
+        switch()
+    }
+
     /// Why the board has stopped answering, where that can be found out.
     fn post_mortem(&mut self) -> Option<Fault> {
         None

@@ -61,7 +61,8 @@ impl Board {
             TargetSpec::Tcp(address) => link::open_tcp(address, setup).map(|board| self.switched(board)),
             TargetSpec::Labgrid(place) => link::open_labgrid(place, setup).map(|board| self.switched(board)),
             TargetSpec::Probe(selector) => {
-                Ok(Box::new(board::open_probe(selector.as_deref(), self.chip.as_deref(), setup)?))
+                board::open_probe(selector.as_deref(), self.chip.as_deref(), setup)
+                    .map(|board| self.switched(board))
             }
             TargetSpec::Renode => Ok(Box::new(board::open_renode(setup)?)),
             TargetSpec::RenodeProbe => Ok(Box::new(board::open_renode_probe(setup)?)),

@@ -89,6 +89,13 @@ impl Helper {
         )))
     }
 
+    /// At the end of its input the helper lets go of the chip and the probe, and soon exits whatever happens.
+    pub(super) fn close(&mut self) {
+        self.child.stdin = None;
+        while self.replies.recv_timeout(SILENCE_LIMIT).is_ok() {}
+        self.end();
+    }
+
     fn end(&mut self) {
         // An error only says that it has ended already.
         let _ = self.child.kill();
@@ -97,11 +104,8 @@ impl Helper {
 }
 
 impl Drop for Helper {
-    /// At the end of its input the helper lets go of the chip and the probe, and soon exits whatever happens.
     fn drop(&mut self) {
-        self.child.stdin = None;
-        while self.replies.recv_timeout(SILENCE_LIMIT).is_ok() {}
-        self.end();
+        self.close();
     }
 }
 
