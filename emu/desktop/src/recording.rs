@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use mino_scenario::{Fault, Recorder};
+use mino_scenario::{Fault, Recorder, Snapshots};
 use mino_sim::Emulator;
 use mino_sim::window::{Request, Window};
 
@@ -36,7 +36,7 @@ impl Recording {
             Request::Button(name, state) => self.recorder.button(now, name, *state),
             Request::PowerCycle => self.recorder.power_cycle(now),
             Request::Snapshot => {
-                let name = self.recorder.snapshot(now, &emulator.board().picture());
+                let name = self.snapshot(emulator)?;
                 self.recorder.save(&self.path, now)?;
                 window.say(&format!("recorded snapshot {name}"));
             }
@@ -48,15 +48,20 @@ impl Recording {
     /// Play that ended well closes with a snapshot, so that the scenario always checks something.
     pub(crate) fn finish(mut self, emulator: &Emulator, ended_well: bool) -> Result<(), Error> {
         if ended_well {
-            self.recorder.snapshot(emulator.now(), &emulator.board().picture());
+            self.snapshot(emulator)?;
         }
         self.recorder.save(&self.path, emulator.now())?;
         eprintln!("recorded {}", self.path.display());
         Ok(())
     }
+
+    fn snapshot(&mut self, emulator: &Emulator) -> Result<String, Fault> {
+        let name = self.recorder.snapshot(emulator.now(), &emulator.board().picture());
+        keep_earlier_file(&Snapshots::beside(&self.path).accepted_path(&name)).map(|()| name)
+    }
 }
 
-/// The file may be a scenario that someone has worked on since it was recorded.
+/// The file may be a scenario that someone has worked on since it was recorded, or one of its pictures.
 fn keep_earlier_file(path: &Path) -> Result<(), Fault> {
     if fs::metadata(path).is_ok_and(|file| file.is_file() && file.len() > 0) {
         let kept = path.with_added_extension("bak");

@@ -83,9 +83,13 @@ fn a_replay_stops_at_its_step_and_hands_over_the_buttons() {
 
 #[test]
 #[ignore = "needs Xvfb and xdotool"]
-fn ctrl_c_still_saves_the_recording_and_the_sound_and_keeps_the_earlier_file() {
+fn ctrl_c_still_saves_the_recording_and_the_sound_and_keeps_the_earlier_files() {
     let desk = Desk::new();
-    fs::write(desk.path("play.yaml"), "precious").unwrap();
+    let earlier = ["play.yaml", "snapshots/play-1.snap.png"];
+    fs::create_dir(desk.path("snapshots")).unwrap();
+    for file in earlier {
+        fs::write(desk.path(file), "precious").unwrap();
+    }
     let window = desk.open(&["--record", "play.yaml", "--wav", "play.wav"]);
     window.await_picture("the title", &title());
     window.type_keys(&["Return", "space"]);
@@ -93,7 +97,9 @@ fn ctrl_c_still_saves_the_recording_and_the_sound_and_keeps_the_earlier_file() {
     rustix::process::kill_process(Pid::from_raw(window.id().cast_signed()).unwrap(), Signal::INT).unwrap();
     assert!(window.await_exit().success());
 
-    assert_eq!(fs::read_to_string(desk.path("play.yaml.bak")).unwrap(), "precious");
+    for file in earlier {
+        assert_eq!(fs::read_to_string(desk.path(&format!("{file}.bak"))).unwrap(), "precious");
+    }
     assert_eq!(after(&desk.path("play.yaml"), None).values()["screen"], Value::from("playing"));
     assert_eq!(status_of(&desk.path("play.yaml")), Status::Passed);
     assert!(fs::read(desk.path("play.wav")).unwrap()[44..].iter().any(|&byte| byte != 0));
