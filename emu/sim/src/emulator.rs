@@ -2,7 +2,6 @@
 
 use std::time::Duration;
 
-use crate::input::Change;
 use crate::runtime::FirmwareThread;
 use crate::{Board, ButtonState, Device, Event, StepError, Values};
 
@@ -138,13 +137,25 @@ impl Emulator {
     ///
     /// If there is no such button, or the firmware crashes.
     pub fn set_button(&mut self, name: &str, state: ButtonState) -> Result<(), Crash> {
-        self.firmware()?;
-        let mut world = self.board.lock();
-        let index = world.inputs.find(name).ok_or_else(|| Crash::UnknownButton(name.to_owned()))?;
-        let now = world.wire;
-        world.inputs.schedule(index, Change::Button(state), now);
-        drop(world);
+        let index = self.button(name)?;
+        self.board.lock().move_button(index, state);
         self.run_until(0)
+    }
+
+    /// Puts a button down now and up at `release_ms`, then runs until `until_ms`. The firmware sees just what
+    /// [`set_button`](Self::set_button) and [`run_until`](Self::run_until) would show it, but its thread is
+    /// woken only once.
+    ///
+    /// # Errors
+    ///
+    /// If there is no such button, or the firmware crashes.
+    pub fn press(&mut self, name: &str, release_ms: u64, until_ms: u64) -> Result<(), Crash> {
+        let index = self.button(name)?;
+        let mut world = self.board.lock();
+        world.move_button(index, ButtonState::Pressed);
+        world.schedule.release = Some((index, release_ms.max(world.schedule.now_ms)));
+        drop(world);
+        self.run_until(until_ms.max(release_ms))
     }
 
     /// Runs every deadline up to and including `ms`. A time in the past moves no clock.
@@ -190,6 +201,11 @@ impl Emulator {
         entries
             .iter()
             .try_fold(0, |longest_ms, (key, value)| Ok(world.step(name, key, value)?.max(longest_ms)))
+    }
+
+    fn button(&self, name: &str) -> Result<usize, Crash> {
+        self.firmware()?;
+        self.board.lock().inputs.find(name).ok_or_else(|| Crash::UnknownButton(name.to_owned()))
     }
 
     fn firmware(&self) -> Result<&FirmwareThread, Crash> {

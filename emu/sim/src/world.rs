@@ -5,9 +5,9 @@ use std::time::Duration;
 use mino_panel::{Check, Level, Nanos, Panel, Start};
 
 use crate::bus::{BuzzerState, DisplayWires, LogLines};
-use crate::input::Inputs;
+use crate::input::{Change, Inputs};
 use crate::runtime::Schedule;
-use crate::{Event, EventKind, Hardware, Part, Step, StepError, Value, Values};
+use crate::{ButtonState, Event, EventKind, Hardware, Part, Step, StepError, Value, Values};
 
 pub(crate) const NANOS_PER_MS: u64 = 1_000_000;
 
@@ -67,6 +67,10 @@ impl World {
 
     pub(crate) fn pass(&mut self, nanos: u64) {
         self.wire.0 = self.wire.0.saturating_add(nanos);
+    }
+
+    pub(crate) fn move_button(&mut self, index: usize, state: ButtonState) {
+        self.inputs.schedule(index, Change::Button(state), self.wire);
     }
 
     pub(crate) fn emit(&mut self, kind: EventKind) {

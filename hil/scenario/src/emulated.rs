@@ -63,6 +63,10 @@ impl Target for Emulated {
         Ok(self.booted()?.run_until(ms)?)
     }
 
+    fn press(&mut self, name: &str, release_ms: u64, until_ms: u64) -> Result<(), Fault> {
+        Ok(self.booted()?.press(name, release_ms, until_ms)?)
+    }
+
     fn deadline(&self) -> Option<u64> {
         self.emulator.as_ref()?.deadline()
     }

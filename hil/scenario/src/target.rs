@@ -27,8 +27,8 @@ pub trait Target {
     /// Runs every deadline up to and including `ms`, settling a frame after each.
     fn run_until(&mut self, ms: u64) -> Result<(), Fault>;
 
-    /// Puts a button down now and up at `release_ms`, then runs until `until_ms`. A board does this in one
-    /// round trip.
+    /// Puts a button down now and up at `release_ms`, then runs until `until_ms`. A target may do this in
+    /// one round trip.
     fn press(&mut self, name: &str, release_ms: u64, until_ms: u64) -> Result<(), Fault> {
         self.set_button(name, ButtonState::Pressed)?;
         self.run_until(release_ms)?;

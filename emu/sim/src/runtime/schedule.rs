@@ -2,6 +2,7 @@
 
 use std::task::Waker;
 
+use crate::ButtonState;
 use crate::world::{NANOS_PER_MS, World};
 
 /// Start-up waits beyond this are game time after all, or firmware that shows nothing would never
@@ -21,6 +22,8 @@ pub(crate) struct Schedule {
     pub(crate) now_ms: u64,
     /// How far the host lets game time run before it wants its turn.
     pub(crate) horizon_ms: u64,
+    /// A button to let go of on the way to the horizon, and when.
+    pub(crate) release: Option<(usize, u64)>,
     booted_at_ms: u64,
     pub(super) wait: Wait,
     /// Whether delays set the firmware's pace, or only wait for a chip.
@@ -38,6 +41,7 @@ impl Schedule {
         Self {
             now_ms,
             horizon_ms: now_ms,
+            release: None,
             booted_at_ms: now_ms,
             wait: Wait { deadline_ms: None, ends_on_edge: false },
             paced_by_delays: false,
@@ -90,8 +94,19 @@ impl World {
 
     /// Moves both clocks to the firmware's next turn and returns true, or else to the horizon.
     pub(crate) fn advance(&mut self) -> bool {
-        let turn = self.next_turn_ms().filter(|&turn| turn <= self.schedule.horizon_ms);
-        let until = turn.unwrap_or(self.schedule.horizon_ms);
+        if let Some((index, at_ms)) = self.schedule.release {
+            if self.advance_within(at_ms) {
+                return true;
+            }
+            self.schedule.release = None;
+            self.move_button(index, ButtonState::Released);
+        }
+        self.advance_within(self.schedule.horizon_ms)
+    }
+
+    fn advance_within(&mut self, last_ms: u64) -> bool {
+        let turn = self.next_turn_ms().filter(|&turn| turn <= last_ms);
+        let until = turn.unwrap_or(last_ms);
         self.pass((until - self.schedule.now_ms).saturating_mul(NANOS_PER_MS));
         self.schedule.now_ms = until;
         self.inputs.catch_up(self.wire);

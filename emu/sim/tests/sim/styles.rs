@@ -83,6 +83,30 @@ fn one_long_step_equals_many_short_ones() {
 }
 
 #[test]
+fn a_press_equals_its_four_steps() {
+    let polled = Device::polled("ticker", hardware(), |board| {
+        let (mut fire, mut log) = (board.button("fire"), board.log());
+        move |now| {
+            writeln!(log, "{}", fire.is_low().unwrap()).unwrap();
+            Some(now / 20 * 20 + 20)
+        }
+    });
+    for device in ticking(20_000).into_iter().chain([polled]) {
+        // Before, on and after a deadline, and with times that have gone by.
+        for (release_ms, until_ms) in [(39, 80), (40, 80), (41, 41), (0, 0), (60, 20)] {
+            let (mut whole, mut stepped) = (boot(&device), boot(&device));
+            whole.run_until(10).and_then(|()| whole.press("fire", release_ms, until_ms)).unwrap();
+            for (at_ms, state) in [(10, ButtonState::Pressed), (release_ms, ButtonState::Released)] {
+                stepped.run_until(at_ms).and_then(|()| stepped.set_button("fire", state)).unwrap();
+            }
+            stepped.run_until(until_ms).unwrap();
+            assert_eq!(log(whole.board()), log(stepped.board()));
+            assert_eq!((whole.now(), whole.deadline()), (stepped.now(), stepped.deadline()));
+        }
+    }
+}
+
+#[test]
 fn firmware_that_neither_draws_nor_reads_still_finishes_booting() {
     let device = Device::looping("dark", hardware(), |board| {
         loop {
