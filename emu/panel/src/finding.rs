@@ -73,21 +73,43 @@ pub(crate) struct Findings {
     /// Everything reported so far, to leave out repeats.
     reported: Vec<(Check, String)>,
     counts: [u64; Check::ALL.len()],
-    recent: [(Level, u8); Self::RING],
-    bytes_seen: usize,
+    recent: Recent,
+}
+
+/// The last bytes and the level of D/C at each, in two shift registers with the newest lowest.
+#[derive(Default)]
+struct Recent {
+    bytes: u128,
+    levels: u32,
+    count: usize,
+}
+
+impl Recent {
+    #[inline]
+    fn push(&mut self, dc: Level, bytes: &[u8]) {
+        let count = bytes.len().min(size_of::<u128>());
+        self.bytes = match bytes.last_chunk() {
+            Some(&last) => u128::from_be_bytes(last),
+            None => bytes.iter().fold(self.bytes, |recent, &byte| recent << 8 | u128::from(byte)),
+        };
+        self.levels = self.levels << count | (u32::from(dc == Level::High) * ((1 << count) - 1));
+        self.count = BYTES_BEFORE.min(self.count + count);
+    }
+
+    fn oldest_first(&self) -> Vec<(Level, u8)> {
+        let aged = |age: usize| (Level::from(self.levels >> age & 1 == 1), (self.bytes >> (8 * age)) as u8);
+        (0..self.count).rev().map(aged).collect()
+    }
 }
 
 impl Findings {
-    const RING: usize = BYTES_BEFORE.next_power_of_two();
-
     pub(crate) fn new() -> Self {
         Self {
             pending: Vec::new(),
             wants_bytes: false,
             reported: Vec::new(),
             counts: [0; Check::ALL.len()],
-            recent: [(Level::Low, 0); Self::RING],
-            bytes_seen: 0,
+            recent: Recent::default(),
         }
     }
 
@@ -101,9 +123,7 @@ impl Findings {
         if self.reported.contains(&entry) {
             return;
         }
-        let before = self.bytes_seen.saturating_sub(BYTES_BEFORE)..self.bytes_seen;
-        let before = before.map(|index| self.recent[index % Self::RING]).collect();
-        let bytes = NearbyBytes { before, after: Vec::new() };
+        let bytes = NearbyBytes { before: self.recent.oldest_first(), after: Vec::new() };
         self.pending.push(Finding { check, at, detail: entry.1.clone(), bytes, source });
         self.reported.push(entry);
         self.wants_bytes = true;
@@ -115,10 +135,7 @@ impl Findings {
         if self.wants_bytes {
             self.complete_pending(dc, bytes);
         }
-        for &byte in &bytes[bytes.len().saturating_sub(BYTES_BEFORE)..] {
-            self.recent[self.bytes_seen % Self::RING] = (dc, byte);
-            self.bytes_seen = self.bytes_seen.wrapping_add(1);
-        }
+        self.recent.push(dc, bytes);
     }
 
     #[cold]

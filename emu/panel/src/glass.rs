@@ -5,6 +5,9 @@ use std::ops::Range;
 use crate::memory::{Memory, UNWRITTEN, WHITE};
 use crate::{Controller, Picture, Rect, Scan};
 
+/// How many pixels fit in the vector registers that every 64-bit processor has.
+const LANES: usize = 4;
+
 /// How a module's glass is wired to its controller.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -116,21 +119,27 @@ impl View {
         let scan = self.scan.unwrap_or_default();
         let tone = Tone::new(scan, &self.glass, self.hides_unwritten);
         match (scan.blank, scan.eight_colours) {
-            (Some(_), _) if everything => paint(self.picture.pixels_mut(), std::iter::repeat(0)),
+            (Some(_), _) if everything => darken(self.picture.pixels_mut()),
             (Some(_), _) => 0,
-            (None, false) => self.repaint_as(memory, everything, |cell| tone.apply(cell)),
-            (None, true) => self.repaint_as(memory, everything, |cell| tone.apply(in_eight_colours(cell))),
+            (None, false) => self.repaint_as(memory, everything, move |cell| tone.apply(cell)),
+            (None, true) => {
+                self.repaint_as(memory, everything, move |cell| tone.apply(in_eight_colours(cell)))
+            }
         }
     }
 
-    fn repaint_as(&mut self, memory: &Memory, everything: bool, colour: impl Fn(u32) -> u32) -> u64 {
+    fn repaint_as(&mut self, memory: &Memory, everything: bool, colour: impl Fn(u32) -> u32 + Copy) -> u64 {
         let (glass, pixels) = (&self.glass, self.picture.pixels_mut());
         let width = glass.visible.width as usize;
         let paint_row = |line: &mut [u32], row: u32, (columns, x): &(Range<u32>, u32)| {
             let cells = &memory.row(row)[columns.start as usize..columns.end as usize];
-            let (line, colours) =
-                (&mut line[*x as usize..][..cells.len()], cells.iter().map(|&cell| colour(cell)));
-            if glass.mirror_x { paint(line, colours.rev()) } else { paint(line, colours) }
+            let line = &mut line[*x as usize..][..cells.len()];
+            match (glass.mirror_x, cells.len() >= LANES) {
+                (false, false) => paint_cells::<1, false>(line, cells, colour),
+                (true, false) => paint_cells::<1, true>(line, cells, colour),
+                (false, true) => paint_cells::<LANES, false>(line, cells, colour),
+                (true, true) => paint_cells::<LANES, true>(line, cells, colour),
+            }
         };
         let mut changed = 0;
         if everything || self.repeats_a_row {
@@ -138,7 +147,7 @@ impl View {
             for (line, row) in pixels.chunks_exact_mut(width).zip(&self.rows) {
                 changed += match row.zip(span.as_ref()) {
                     Some((row, span)) => paint_row(line, row, span),
-                    None => paint(line, std::iter::repeat(0)),
+                    None => darken(line),
                 };
             }
             return changed;
@@ -156,7 +165,8 @@ impl View {
     pub(crate) fn locate(&self, cells: Rect) -> Option<Rect> {
         let (columns, x) = self.glass.clip(cells.x..cells.x + cells.width)?;
         let rows = self.shown_at[cells.y as usize..][..cells.height as usize].iter().flatten();
-        rows.map(|&y| Rect { x, y, width: columns.end - columns.start, height: 1 }).reduce(Rect::union)
+        let (top, bottom) = rows.fold((u32::MAX, 0), |(top, bottom), &y| (top.min(y), bottom.max(y)));
+        Some(Rect { x, y: top, width: columns.end - columns.start, height: bottom.checked_sub(top)? + 1 })
     }
 
     /// How many pixels on show have never been written, and their bounds on the glass.
@@ -173,14 +183,35 @@ impl View {
     }
 }
 
-#[inline]
-fn paint(line: &mut [u32], colours: impl Iterator<Item = u32>) -> u64 {
-    let mut changed = 0_u32;
-    for (pixel, colour) in line.iter_mut().zip(colours) {
-        changed += u32::from(*pixel != colour);
-        *pixel = colour;
+/// Shows `cells` on `line`, `N` at a time, and counts the pixels that change. There are at least `N`.
+///
+/// The last group overlaps the one before, which changes nothing twice. The rows of a tile or a glyph are so short
+/// that a loop for what is left over would take longer than the rest.
+// Not inlined, so that the compiler knows that the two slices lie apart.
+#[inline(never)]
+fn paint_cells<const N: usize, const MIRRORED: bool>(
+    line: &mut [u32],
+    cells: &[u32],
+    colour: impl Fn(u32) -> u32 + Copy,
+) -> u64 {
+    let (last, mut changed) = (cells.len() - N, [0_u32; N]);
+    for group in 0..cells.len().div_ceil(N) {
+        let start = last.min(group * N);
+        let (pixels, cells) =
+            (&mut line[start..][..N], &cells[if MIRRORED { last - start } else { start }..][..N]);
+        let colours: [u32; N] =
+            std::array::from_fn(|lane| colour(cells[if MIRRORED { N - 1 - lane } else { lane }]));
+        changed = std::array::from_fn(|lane| changed[lane] + u32::from(pixels[lane] != colours[lane]));
+        pixels.copy_from_slice(&colours);
     }
-    changed.into()
+    changed.iter().sum::<u32>().into()
+}
+
+/// Counts the pixels that were not black already.
+fn darken(line: &mut [u32]) -> u64 {
+    let changed = line.iter().filter(|&&pixel| pixel != 0).count();
+    line.fill(0);
+    changed as u64
 }
 
 /// Spreads the top bit of each channel over the rest.
@@ -212,6 +243,7 @@ impl Tone {
     #[inline]
     fn apply(self, cell: u32) -> u32 {
         let colour = cell << self.swap & 0xff_0000 | cell & 0xff00 | cell >> self.swap & 0xff;
-        self.light | if cell & self.hide == 0 { colour ^ self.invert } else { 0 }
+        let hidden = ((cell & self.hide).cast_signed() >> UNWRITTEN.ilog2()).cast_unsigned();
+        self.light | (colour ^ self.invert) & !hidden
     }
 }

@@ -8,12 +8,6 @@ pub(crate) const WHITE: u32 = 0xff_ffff;
 /// With more than this, one box around them all is repainted.
 const MOST_DIRTY_PARTS: usize = 256;
 
-/// Exchanges the first and third subpixels, and drops [`UNWRITTEN`].
-#[inline]
-pub(crate) fn swap_red_blue(colour: u32) -> u32 {
-    (colour & 0xff) << 16 | colour & 0xff00 | colour >> 16 & 0xff
-}
-
 /// The order in which the pixels of a block arrive.
 #[derive(Clone, Copy)]
 pub(crate) struct Order {
@@ -79,15 +73,21 @@ impl Memory {
     pub(crate) fn store_block(&mut self, block: Rect, order: Order, colours: &[u32]) {
         self.run = Some(self.run.map_or(block, |run| run.union(block)));
         let (width, height) = (block.width as usize, block.height as usize);
-        for index in 0..height {
-            let start = (block.y as usize + index) * self.width as usize + block.x as usize;
-            let cells = &mut self.cells[start..][..width];
-            let row = if order.upwards { height - 1 - index } else { index };
-            if order.by_columns {
-                assign(cells.iter_mut(), colours.chunks_exact(height).map(|column| column[row]));
-            } else {
-                cells.copy_from_slice(&colours[row * width..][..width]);
+        let stride = self.width as usize;
+        let cells = &mut self.cells[block.y as usize * stride + block.x as usize..];
+        let nth = |index, count, is_reversed| if is_reversed { count - 1 - index } else { index };
+        if order.by_columns {
+            for (index, column) in colours.chunks_exact(height).enumerate() {
+                let cells = &mut cells[nth(index, width, order.leftwards)..];
+                for (index, &colour) in column.iter().enumerate() {
+                    cells[nth(index, height, order.upwards) * stride] = colour;
+                }
             }
+            return;
+        }
+        for (index, row) in colours.chunks_exact(width).enumerate() {
+            let cells = &mut cells[nth(index, height, order.upwards) * stride..][..width];
+            cells.copy_from_slice(row);
             if order.leftwards {
                 cells.reverse();
             }

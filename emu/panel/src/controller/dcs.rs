@@ -147,6 +147,12 @@ impl Dcs {
         self.port.counter = Counter { x: x.unwrap_or(whole.x), y: y.unwrap_or(whole.y), y_moves_first };
     }
 
+    fn set_window(&mut self, [a, b, c, d]: [u8; 4]) {
+        let axis = if self.command == CASET { &mut self.columns } else { &mut self.rows };
+        *axis = Some(Axis::new(u16::from_be_bytes([a, b]).into(), u16::from_be_bytes([c, d]).into()));
+    }
+
+    #[inline(never)]
     fn take_parameter(&mut self, byte: u8, chip: &mut Chip) {
         let Some(slot) = self.parameters.get_mut(self.parameter_count) else { return };
         *slot = byte;
@@ -154,8 +160,7 @@ impl Dcs {
         let word =
             |index: usize| u32::from(self.parameters[index]) << 8 | u32::from(self.parameters[index + 1]);
         match (self.command, self.parameter_count) {
-            (CASET, 4) => self.columns = Some(Axis::new(word(0), word(2))),
-            (RASET, 4) => self.rows = Some(Axis::new(word(0), word(2))),
+            (CASET | RASET, 4) => self.set_window(std::array::from_fn(|index| self.parameters[index])),
             (CASET | RASET, _) => {}
             (PTLAR, 4) => self.partial_area = (word(0), word(2)),
             (VSCRDEF, 6) => self.scroll_area = (word(0), word(2)),
@@ -218,6 +223,11 @@ impl Controller for Dcs {
             return self.port.write(bytes, chip);
         }
         chip.log_parameters(bytes);
+        // Every glyph and line of a drawing has a window, and it nearly always comes in one piece.
+        if let (CASET | RASET, 0, &[a, b, c, d]) = (self.command, self.parameter_count, bytes) {
+            self.parameter_count = bytes.len();
+            return self.set_window([a, b, c, d]);
+        }
         for &byte in bytes.iter().take(self.parameters.len()) {
             self.take_parameter(byte, chip);
         }

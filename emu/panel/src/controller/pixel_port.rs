@@ -1,7 +1,7 @@
 //! The way from bytes to memory that the colour controllers share. Pixels move whole lines at a time.
 
 use super::counter::{Axis, Counter};
-use crate::memory::{Order, swap_red_blue};
+use crate::memory::Order;
 use crate::trace::Unit;
 use crate::{Check, Chip, Rect, Source};
 
@@ -68,10 +68,10 @@ impl PixelPort {
             self.check_window(chip);
         }
         match (self.format, self.bgr) {
-            (Format::Rgb565, false) => self.gather(bytes, chip, rgb565),
-            (Format::Rgb565, true) => self.gather(bytes, chip, |pixel| swap_red_blue(rgb565(pixel))),
-            (Format::Rgb666, false) => self.gather(bytes, chip, rgb666),
-            (Format::Rgb666, true) => self.gather(bytes, chip, |pixel| swap_red_blue(rgb666(pixel))),
+            (Format::Rgb565, false) => self.gather(bytes, chip, |pixel| rgb(channels_565(pixel))),
+            (Format::Rgb565, true) => self.gather(bytes, chip, |pixel| bgr(channels_565(pixel))),
+            (Format::Rgb666, false) => self.gather(bytes, chip, |pixel| rgb(channels_666(pixel))),
+            (Format::Rgb666, true) => self.gather(bytes, chip, |pixel| bgr(channels_666(pixel))),
         }
     }
 
@@ -203,18 +203,26 @@ struct Place {
     skipped: u32,
 }
 
-/// Widens each channel by repeating its top bits.
+/// Widens each channel by repeating its top bits. Keeping to 16 bits lets eight pixels be done at once.
 #[inline]
-fn rgb565(bytes: [u8; 2]) -> u32 {
-    let word = u32::from(u16::from_be_bytes(bytes));
-    let (red_blue, green) = ((word & 0xf800) << 8 | (word & 0x001f) << 3, (word & 0x07e0) << 5);
-    red_blue | (red_blue >> 5 & 0x07_0007) | green | (green >> 6 & 0x0300)
+fn channels_565(bytes: [u8; 2]) -> [u16; 3] {
+    let word = u16::from_be_bytes(bytes);
+    [((word >> 11) * 0x21) >> 2, ((word >> 5 & 0x3f) * 0x41) >> 4, ((word & 0x1f) * 0x21) >> 2]
 }
 
 #[inline]
-fn rgb666([red, green, blue]: [u8; 3]) -> u32 {
-    let channels = u32::from_be_bytes([0, red, green, blue]) & 0xfc_fcfc;
-    channels | (channels >> 6 & 0x03_0303)
+fn channels_666(bytes: [u8; 3]) -> [u16; 3] {
+    bytes.map(|byte| (byte & 0xfc | byte >> 6).into())
+}
+
+#[inline]
+fn rgb([red, green, blue]: [u16; 3]) -> u32 {
+    u32::from(red) << 16 | u32::from(green << 8 | blue)
+}
+
+#[inline]
+fn bgr([red, green, blue]: [u16; 3]) -> u32 {
+    rgb([blue, green, red])
 }
 
 #[cfg(test)]
