@@ -1,10 +1,12 @@
 //! The handle through which firmware gets its peripherals and tests look at the hardware.
 
 use std::any::Any;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use mino_panel::{Blank, Line, Nanos, Picture, Trace};
+use spin::Yield;
+use spin::mutex::{SpinMutex, SpinMutexGuard};
 
 use crate::bus::{Buzzer, Delay, I2c, InputPin, Log, OutputPin, SpiBus, SpiDevice};
 use crate::input::Change;
@@ -16,7 +18,8 @@ use crate::{ButtonState, Event, Hardware, Part, Value, runtime};
 pub struct Board(Arc<Shared>);
 
 struct Shared {
-    world: Mutex<World>,
+    /// Taken for every edge of a pin, so it has to be cheap. Host and firmware take turns, and never wait for it.
+    world: SpinMutex<World, Yield>,
     // These two are outside the lock, which hung firmware may be holding.
     powered: AtomicBool,
     /// Counts the firmware's waits, to tell a long run from a hang.
@@ -118,7 +121,7 @@ impl Board {
     /// A cold board with no firmware, for trying a driver directly.
     pub fn new(hardware: &Hardware, seed: u64) -> Self {
         Self(Arc::new(Shared {
-            world: Mutex::new(World::new(hardware, seed)),
+            world: SpinMutex::new(World::new(hardware, seed)),
             powered: true.into(),
             waits: 0.into(),
         }))
@@ -187,12 +190,11 @@ impl Board {
     /// Every use of the hardware passes here, so this is also where firmware stops when its power
     /// is cut.
     #[inline]
-    pub(crate) fn lock(&self) -> MutexGuard<'_, World> {
+    pub(crate) fn lock(&self) -> SpinMutexGuard<'_, World, Yield> {
         if !self.is_powered() && runtime::can_stop() {
             runtime::stop();
         }
-        // A part that panics is reported as a crash; what it leaves is still worth showing.
-        self.0.world.lock().unwrap_or_else(PoisonError::into_inner)
+        self.0.world.lock()
     }
 
     pub(crate) fn is_powered(&self) -> bool {

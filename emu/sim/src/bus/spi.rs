@@ -127,6 +127,7 @@ impl embedded_hal_async::spi::SpiDevice for SpiDevice {
     }
 }
 
+#[inline]
 fn perform_on_display(world: &mut World, operation: &mut Operation<'_, u8>) -> Result<(), SpiError> {
     match operation {
         Operation::Write(words) => world.display.send(words, &mut world.wire),
@@ -134,17 +135,21 @@ fn perform_on_display(world: &mut World, operation: &mut Operation<'_, u8>) -> R
             world.pass((*nanos).into());
             Ok(())
         }
-        _ => {
-            let mut sent = Vec::new();
-            exchange(operation, |byte| {
-                sent.push(byte);
-                0
-            });
-            world.display.send(&sent, &mut world.wire)
-        }
+        _ => read_from_display(world, operation),
     }
 }
 
+#[cold]
+fn read_from_display(world: &mut World, operation: &mut Operation<'_, u8>) -> Result<(), SpiError> {
+    let mut sent = Vec::new();
+    exchange(operation, |byte| {
+        sent.push(byte);
+        0
+    });
+    world.display.send(&sent, &mut world.wire)
+}
+
+#[inline(never)]
 fn transact_with_part(world: &mut World, index: usize, operations: &mut [Operation<'_, u8>]) {
     let Some(part) = world.parts[index].1.spi() else { return };
     let now = &mut world.wire;
