@@ -3,7 +3,7 @@
 use mino_firmware::{BUTTON_NAMES, CORE_HZ, SPI_HZ};
 use object::{Object, ObjectSegment};
 
-use crate::bench::Bench;
+use crate::bench::{Bench, pin_of};
 use crate::common::{Desk, MINO_HIL, Running, repository};
 use crate::elf::{Elf, LINKED, NO_LINK};
 
@@ -11,6 +11,7 @@ const KIB: u32 = 1024;
 const RAM_START: u32 = 0x2000_0000;
 /// An interrupt may come at the deepest moment, though none did in this run: its frame, and its handler's.
 const INTERRUPT_ALLOWANCE: u32 = 128;
+const CYCLES_A_BYTE: u32 = CORE_HZ / (SPI_HZ / 8);
 
 #[test]
 #[ignore = "needs Renode"]
@@ -73,18 +74,57 @@ fn check_size(image: &str, bench: &mut Bench, elf: &Elf, flash_limit: u32, ram_l
 /// sending it. Renode counts instructions, which take at least a cycle each.
 #[test]
 #[ignore = "needs Renode"]
-fn a_byte_costs_fewer_instructions_than_it_lasts_cycles() {
-    let cycles = f64::from(CORE_HZ / (SPI_HZ / 8));
+fn a_byte_of_a_screen_costs_fewer_instructions_than_it_lasts_cycles() {
     let mut bench = Bench::with(&LINKED);
     for (what, button) in [("title to menu", "a"), ("menu to title", "b"), ("title to game", "start")] {
+        let cost = Cost::of(&mut bench, |bench| bench.press(button));
+        cost.print(what);
+        assert!(cost.bytes > 77_000 && cost.instructions < cost.bytes * u64::from(CYCLES_A_BYTE), "{what}");
+    }
+}
+
+/// A press has 4 ms to reach the glass, and sampling takes one of them.
+#[test]
+#[ignore = "needs Renode"]
+fn a_shift_is_painted_within_3_ms_at_two_cycles_an_instruction() {
+    let mut bench = Bench::with(&LINKED);
+    bench.press("start");
+    let shifts = ["left", "right"].repeat(5).into_iter().map(|button| {
+        let cost = Cost::of(&mut bench, |bench| {
+            bench.renode.ground(&pin_of(button), true).unwrap();
+            bench.wait(4).bytes
+        });
+        bench.renode.ground(&pin_of(button), false).unwrap();
+        bench.wait(30);
+        cost
+    });
+    // The board idles on between commands, which can only add instructions.
+    let least = shifts.min_by_key(|cost| cost.instructions).unwrap();
+    least.print("one shift");
+    assert!(least.bytes > 500, "the piece and its ghost moved");
+    assert!(2 * least.instructions < u64::from(3 * CORE_HZ / 1000), "{} instructions", least.instructions);
+}
+
+struct Cost {
+    instructions: u64,
+    bytes: u64,
+}
+
+impl Cost {
+    /// `draw` returns how many bytes it made the board send.
+    fn of(bench: &mut Bench, draw: impl FnOnce(&mut Bench) -> u64) -> Self {
         let before = bench.renode.instructions().unwrap();
-        let bytes = bench.press(button);
-        let each = (bench.renode.instructions().unwrap() - before) as f64 / bytes as f64;
+        let bytes = draw(bench);
+        Self { instructions: bench.renode.instructions().unwrap() - before, bytes }
+    }
+
+    fn print(&self, what: &str) {
+        let each = self.instructions as f64 / self.bytes as f64;
         println!(
-            "figure: Instructions for each SPI byte, {what}: {each:.1} of {cycles} instructions (a byte lasts \
-             {CORE_HZ} Hz x 8 / {SPI_HZ} Hz = {cycles} cycles, so the bus stays full at up to {:.2} cycles an instruction)",
-            cycles / each
+            "figure: Instructions for each SPI byte, {what}: {each:.1} of {CYCLES_A_BYTE} instructions (a byte lasts \
+             {CORE_HZ} Hz x 8 / {SPI_HZ} Hz = {CYCLES_A_BYTE} cycles, so the bus stays full at up to {:.2} cycles an \
+             instruction)",
+            f64::from(CYCLES_A_BYTE) / each
         );
-        assert!(bytes > 77_000 && each < cycles, "{what}");
     }
 }
