@@ -31,7 +31,7 @@ impl Client {
 
     /// Shakes hands, and refuses a board that runs the wrong build.
     pub(super) fn greet(&mut self, intent: Intent) -> Result<Greeting, Fault> {
-        let mut handshake = Handshake::new(intent, self.limits.patience);
+        let mut handshake = Handshake::new(intent, self.limits.patience, self.connection.transport.random());
         // The board may take the hello though its welcome never arrives, and is then owed a goodbye.
         self.session = (intent != Intent::Ask).then(|| handshake.session());
         let advice = match intent {

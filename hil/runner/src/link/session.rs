@@ -23,10 +23,10 @@ pub(crate) struct Greeting {
 pub(super) struct Handshake(Hello);
 
 impl Handshake {
-    pub(super) fn new(intent: Intent, patience: Option<Duration>) -> Self {
+    pub(super) fn new(intent: Intent, patience: Option<Duration>, random: u32) -> Self {
         let patience_ms = patience.map_or(0, |time| time.as_millis().try_into().unwrap_or(u32::MAX));
-        // The keys of a hash map come from the system, so runs differ even when started in the same instant.
-        let nonce = std::hash::BuildHasher::hash_one(&std::hash::RandomState::new(), ()) as u32;
+        // A small number takes fewer bytes. With its top bit set, every session's frames have the same lengths.
+        let nonce = random | 1 << 31;
         Self(Hello { version: VERSION, nonce, intent, patience_ms, after: None })
     }
 

@@ -1,5 +1,6 @@
 //! What the link runs over.
 
+use std::hash::{BuildHasher, RandomState};
 use std::io;
 use std::time::{Duration, Instant};
 
@@ -41,6 +42,12 @@ pub(crate) trait Transport {
     /// The clock that the link's timers run on.
     fn now(&self) -> Instant {
         Instant::now()
+    }
+
+    /// What a session's nonce is made from.
+    fn random(&mut self) -> u32 {
+        // The keys of a hash map come from the system, so runs differ even when started in the same instant.
+        RandomState::new().hash_one(()) as u32
     }
 }
 

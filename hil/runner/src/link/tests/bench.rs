@@ -36,6 +36,8 @@ pub(super) struct World {
     pub(super) sent: [u64; 2],
     /// All that the host has sent.
     pub(super) said: Vec<u8>,
+    /// Where the host's nonces come from.
+    pub(super) nonces: fastrand::Rng,
     retained: &'static Retained,
     queues: [VecDeque<u8>; 2],
     stalled_until_us: u64,
@@ -90,6 +92,7 @@ impl Bench {
             boots: Vec::new(),
             sent: [0; 2],
             said: Vec::new(),
+            nonces: fastrand::Rng::with_seed(1),
             retained: blank_ram(),
             queues: Default::default(),
             stalled_until_us: 0,
@@ -166,6 +169,10 @@ impl Transport for Bench {
 
     fn now(&self) -> Instant {
         self.epoch + Duration::from_micros(self.world().now_us)
+    }
+
+    fn random(&mut self) -> u32 {
+        self.world().nonces.u32(..)
     }
 }
 

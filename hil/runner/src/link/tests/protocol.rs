@@ -37,11 +37,23 @@ fn a_board_tells_a_later_host_its_version_and_plays_on() {
 #[test]
 fn a_host_says_which_end_to_update() {
     for (version, remedy) in [(0, "update the firmware's mino-link"), (2, "update this program")] {
-        let mut handshake = Handshake::new(Intent::Ask, None);
+        let mut handshake = Handshake::new(Intent::Ask, None, 9);
         let ToBoard::Hello(Hello { nonce, .. }) = handshake.question() else { unreachable!() };
         let heard = handshake.hear(ToHost::WrongVersion { nonce, version }, &mut Outbox::default());
         assert!(matches!(heard, Err(Failure::Fault(Fault::Rig(text))) if text.contains(remedy)));
     }
+}
+
+#[test]
+fn the_nonce_does_not_change_how_many_bytes_cross_the_link() {
+    let sent = |seed| {
+        let bench = Bench::new();
+        bench.world().nonces.seed(seed);
+        play(&mut bench.board()).unwrap();
+        bench.world().sent
+    };
+    let first = sent(0);
+    (1..40).for_each(|seed| assert_eq!(sent(seed), first, "seed {seed}"));
 }
 
 #[test]
