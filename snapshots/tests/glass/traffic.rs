@@ -2,7 +2,7 @@
 
 use std::fmt::Write as _;
 
-use mino_sim::{ButtonState, Emulator, EventKind, Options};
+use mino_sim::{Emulator, EventKind, Options};
 
 /// Plays `setup` unrecorded, then `presses`, waits, and lists every frame since the setup.
 fn traffic(seed: u64, setup: &str, presses: &str, wait_ms: u64) -> String {
@@ -35,12 +35,8 @@ fn traffic(seed: u64, setup: &str, presses: &str, wait_ms: u64) -> String {
 }
 
 fn press(emulator: &mut Emulator, buttons: &str) {
-    let edges = buttons
-        .split_whitespace()
-        .flat_map(|name| [(name, ButtonState::Pressed), (name, ButtonState::Released)]);
-    for (name, state) in edges {
-        emulator.set_button(name, state).unwrap();
-        emulator.run_until(emulator.now() + 40).unwrap();
+    for button in buttons.split_whitespace() {
+        emulator.press(button, emulator.now() + 40, emulator.now() + 80).unwrap();
     }
 }
 

@@ -28,10 +28,7 @@ fn playing(seed: u64) -> Emulator {
 /// Presses each of the named buttons as a scenario does.
 fn press(emulator: &mut Emulator, buttons: &str) {
     for button in buttons.split_whitespace() {
-        for state in [ButtonState::Pressed, ButtonState::Released] {
-            emulator.set_button(button, state).unwrap();
-            wait(emulator, 40);
-        }
+        emulator.press(button, emulator.now() + 40, emulator.now() + 80).unwrap();
     }
 }
 
