@@ -3,6 +3,7 @@
 use std::panic::{self, AssertUnwindSafe};
 use std::path::{self, Path, PathBuf};
 use std::process::ExitCode;
+use std::sync::Arc;
 
 use insta::internals::SnapshotContents;
 use insta::{Comparator, Snapshot};
@@ -10,7 +11,7 @@ use libtest_mimic::{Arguments, Failed, Trial};
 use mino_panel::Picture;
 use mino_sim::{Device, Options};
 
-use crate::{Emulated, Mismatches, RunOptions, Scenario, Shot, Status, Suite, slug};
+use crate::{Emulated, Fault, Mismatches, RunOptions, Scenario, Shot, Status, Suite, Target, slug};
 
 /// Where the pictures of failures go, from the package's folder.
 const OUT: &str = "mino-out";
@@ -26,13 +27,27 @@ const OUT: &str = "mino-out";
 /// }
 /// ```
 pub fn test_folder(device: &Device, folder: impl AsRef<Path>) -> ExitCode {
-    let folder = folder.as_ref();
+    test_folder_on(device, folder, |device| {
+        let mut options = Options::default();
+        options.hang_timeout.take_if(|_| std::env::var_os("MINO_NO_HANG_TIMERS").is_some());
+        Ok(Box::new(Emulated::with_options(device, options)))
+    })
+}
+
+/// As [`test_folder`], on the target that `open` gives for each test.
+pub fn test_folder_on(
+    device: &Device,
+    folder: impl AsRef<Path>,
+    open: impl Fn(&Device) -> Result<Box<dyn Target>, Fault> + Send + Sync + 'static,
+) -> ExitCode {
+    let (folder, open) = (folder.as_ref(), Arc::new(open));
     let suite = Suite::load(&[folder], &device.steps());
     let mut trials = Vec::new();
     for scenario in &suite.scenarios {
         let name = test_name(scenario.path(), folder);
         let (device, scenario, out) = (device.clone(), scenario.clone(), Path::new(OUT).join(slug(&name)));
-        trials.push(Trial::test(name, move || test(&device, &scenario, out)));
+        let open = Arc::clone(&open);
+        trials.push(Trial::test(name, move || test(&mut *open(&device)?, &scenario, out)));
     }
     for error in suite.errors.iter().cloned() {
         trials.push(Trial::test(test_name(&error.path, folder), move || Err(error.into())));
@@ -49,12 +64,10 @@ fn test_name(path: &Path, folder: &Path) -> String {
     inside.with_extension("").iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("::")
 }
 
-fn test(device: &Device, scenario: &Scenario, out: PathBuf) -> Result<(), Failed> {
+fn test(target: &mut dyn Target, scenario: &Scenario, out: PathBuf) -> Result<(), Failed> {
     let options =
         RunOptions { out: Some(OUT.into()), mismatches: Mismatches::Report, ..RunOptions::default() };
-    let mut emulator = Options::default();
-    emulator.hang_timeout.take_if(|_| std::env::var_os("MINO_NO_HANG_TIMERS").is_some());
-    let report = scenario.run(&mut Emulated::with_options(device, emulator), &options, &mut ());
+    let report = scenario.run(target, &options, &mut ());
     let mut complaints: Vec<String> =
         report.failures.iter().map(|failure| failure.located(scenario.path())).collect();
     // insta may be set to accept whatever it is shown, so it sees only scenarios that otherwise pass.

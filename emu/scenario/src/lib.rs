@@ -32,7 +32,7 @@ pub use fault::Fault;
 pub use files::write_file;
 pub use format::{Scenario, ScenarioError};
 #[cfg(feature = "harness")]
-pub use harness::{PixelComparator, test_folder};
+pub use harness::{PixelComparator, test_folder, test_folder_on};
 pub use recorder::Recorder;
 pub use replay::Replay;
 pub use report::{Failure, Problem, Report, Status, StepRecord};
