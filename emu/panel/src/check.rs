@@ -3,8 +3,12 @@
 use std::fmt;
 use std::str::FromStr;
 
+use serde::{Deserialize, Serialize};
+
+use crate::text::{Text, intern};
+
 /// A mistake that real glass would show.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Check {
     /// D/C or CS moved before the last byte had left the bus.
@@ -171,15 +175,21 @@ impl FromStr for Check {
 }
 
 /// Where a limit comes from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Source {
     /// The controller's datasheet, with version and section.
-    Datasheet(&'static str),
+    Datasheet(#[serde(deserialize_with = "intern")] Text),
     /// It follows from how the bus, the memory or the model works, and has no figure to confirm.
-    Rule(&'static str),
+    Rule(#[serde(deserialize_with = "intern")] Text),
     /// Anything weaker, such as drivers' habits or a related chip. A finding that rests on it only warns.
-    Unconfirmed(&'static str),
+    Unconfirmed(#[serde(deserialize_with = "intern")] Text),
+}
+
+impl Source {
+    pub(crate) fn only_warns(self) -> bool {
+        matches!(self, Self::Unconfirmed(_))
+    }
 }
 
 impl fmt::Display for Source {

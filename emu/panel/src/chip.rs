@@ -29,16 +29,8 @@ struct Wait {
 
 impl Chip {
     pub(crate) fn new(memory: Memory) -> Self {
-        let findings = Findings::new();
+        let findings = Findings::default();
         Self { memory, findings, trace: None, now: Nanos(0), timed: true, rows_moved: true, wait: None }
-    }
-
-    pub(crate) fn power_cycle(&mut self, memory: Memory, at: Nanos) {
-        (self.memory, self.now, self.wait) = (memory, at, None);
-        self.rescan();
-        if let Some(trace) = &mut self.trace {
-            trace.log.note(at, "power cycle");
-        }
     }
 
     /// The columns and rows of the memory, which the module's profile decides.

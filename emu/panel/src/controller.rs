@@ -11,7 +11,9 @@ pub(crate) mod st7789;
 
 use std::fmt;
 
-use crate::{Chip, Glass, Limit, Nanos, Source};
+use serde::{Deserialize, Serialize};
+
+use crate::{Chip, Glass, Level, Limit, Nanos, Output, Source};
 
 /// A display controller: it takes commands and data, and keeps pixels in the [`Chip`]'s memory.
 ///
@@ -34,6 +36,19 @@ pub trait Controller: Send {
     /// a command that changes the answer.
     fn row_on_line(&self, line: u32) -> Option<u32> {
         Some(line)
+    }
+
+    /// Gives the bytes that are clocked out in answer to the last command. They begin as zeros.
+    fn read(&mut self, _into: &mut [u8], _chip: &mut Chip) {}
+
+    /// The level of an output at a time no earlier than the last command.
+    fn output(&self, _output: Output, _at: Nanos) -> Level {
+        Level::Low
+    }
+
+    /// When an output will next change, if nothing more is sent.
+    fn next_change(&self, _output: Output, _after: Nanos) -> Option<Nanos> {
+        None
     }
 
     /// The limits that the panel checks for the controller.
@@ -61,7 +76,7 @@ pub struct Scan {
 }
 
 /// Why a screen is blank.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Blank {
     /// The reset line is low.

@@ -1,16 +1,20 @@
 //! What the wire checks found, kept in bounded memory.
 
+use std::collections::BTreeMap;
 use std::fmt;
+
+use serde::{Deserialize, Serialize};
 
 use crate::{Check, Level, Nanos, Source};
 
-/// How many different findings one check gives in a panel's life. A broken driver repeats itself.
+/// How many different warnings one check gives in a panel's life, and how many faults. A broken driver repeats
+/// itself.
 const MOST_PER_CHECK: usize = 8;
 const BYTES_BEFORE: usize = 12;
 const BYTES_AFTER: usize = 6;
 
 /// One occasion on which a check tripped.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Finding {
     /// Which check.
@@ -28,7 +32,7 @@ pub struct Finding {
 impl Finding {
     /// Whether the limit is unconfirmed, so that the finding should fail nothing.
     pub fn is_warning(&self) -> bool {
-        matches!(self.source, Source::Unconfirmed(_))
+        self.source.only_warns()
     }
 }
 
@@ -41,8 +45,20 @@ impl fmt::Display for Finding {
     }
 }
 
+/// Occasions on which a check tripped and gave no [`Finding`], since it had said the same or said enough.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Repeats {
+    /// Which check.
+    pub check: Check,
+    /// Whether they would have been [warnings](Finding::is_warning).
+    pub is_warning: bool,
+    /// How many.
+    pub times: u64,
+}
+
 /// The bytes on either side of a finding, each with the level of D/C. Shown as `cmd 2c data f8 >> cmd 2a`.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct NearbyBytes {
     /// The last bytes before it.
@@ -66,18 +82,26 @@ impl fmt::Display for NearbyBytes {
 }
 
 /// Collects findings, and remembers the latest bytes to go with them.
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Findings {
     pending: Vec<Finding>,
     /// Whether any pending finding still lacks bytes after it.
     wants_bytes: bool,
-    /// Everything reported so far, to leave out repeats.
-    reported: Vec<(Check, String)>,
-    counts: [u64; Check::ALL.len()],
+    /// By check, and by whether they warn: no number of warnings may crowd out a fault.
+    records: BTreeMap<(Check, bool), Record>,
     recent: Recent,
 }
 
+#[derive(Clone, Default, Serialize, Deserialize)]
+struct Record {
+    /// What has been reported, to leave out repeats.
+    details: Vec<String>,
+    times: u64,
+    untold_repeats: u64,
+}
+
 /// The last bytes and the level of D/C at each, in two shift registers with the newest lowest.
-#[derive(Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 struct Recent {
     bytes: u128,
     levels: u32,
@@ -103,29 +127,18 @@ impl Recent {
 }
 
 impl Findings {
-    pub(crate) fn new() -> Self {
-        Self {
-            pending: Vec::new(),
-            wants_bytes: false,
-            reported: Vec::new(),
-            counts: [0; Check::ALL.len()],
-            recent: Recent::default(),
-        }
-    }
-
     #[cold]
     pub(crate) fn add(&mut self, check: Check, source: Source, at: Nanos, detail: fmt::Arguments<'_>) {
-        self.counts[check as usize] += 1;
-        if self.reported.iter().filter(|(earlier, _)| *earlier == check).count() >= MOST_PER_CHECK {
+        let record = self.records.entry((check, source.only_warns())).or_default();
+        record.times += 1;
+        let detail = (record.details.len() < MOST_PER_CHECK).then(|| detail.to_string());
+        let Some(detail) = detail.filter(|detail| !record.details.contains(detail)) else {
+            record.untold_repeats += 1;
             return;
-        }
-        let entry = (check, detail.to_string());
-        if self.reported.contains(&entry) {
-            return;
-        }
+        };
+        record.details.push(detail.clone());
         let bytes = NearbyBytes { before: self.recent.oldest_first(), after: Vec::new() };
-        self.pending.push(Finding { check, at, detail: entry.1.clone(), bytes, source });
-        self.reported.push(entry);
+        self.pending.push(Finding { check, at, detail, bytes, source });
         self.wants_bytes = true;
     }
 
@@ -151,7 +164,17 @@ impl Findings {
         std::mem::take(&mut self.pending)
     }
 
+    pub(crate) fn take_repeats(&mut self) -> Vec<Repeats> {
+        let untold = self.records.iter_mut().filter(|(_, record)| record.untold_repeats > 0);
+        let tell = |(&(check, is_warning), record): (_, &mut Record)| Repeats {
+            check,
+            is_warning,
+            times: std::mem::take(&mut record.untold_repeats),
+        };
+        untold.map(tell).collect()
+    }
+
     pub(crate) fn count(&self, check: Check) -> u64 {
-        self.counts[check as usize]
+        self.records.range((check, false)..=(check, true)).map(|(_, record)| record.times).sum()
     }
 }

@@ -1,12 +1,14 @@
 //! The account of a frame: its bytes, and the runs of pixels that they went on.
 
+use serde::{Deserialize, Serialize};
+
 use crate::Rect;
 
 /// The most regions in one frame. Later ones are merged into the last.
 const MOST_REGIONS: usize = 1024;
 
 /// What happened between one [`Panel::settle`](crate::Panel::settle) and the next.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Frame {
     /// The bytes sent.
@@ -18,7 +20,7 @@ pub struct Frame {
 }
 
 /// One run of pixels.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Region {
     /// Its bounds on the glass.
     pub rect: Rect,
@@ -27,7 +29,7 @@ pub struct Region {
 }
 
 /// A frame in the making.
-#[derive(Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Tally {
     bytes: u64,
     /// `bytes` at the end of the last run.

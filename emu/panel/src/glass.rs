@@ -89,9 +89,9 @@ impl View {
         &self.picture
     }
 
-    /// Makes the next repaint show all of a memory that has just lost its contents.
-    pub(crate) fn show_noise(&mut self) {
-        (self.scan, self.hides_unwritten) = (None, false);
+    /// Sets the picture that the first repaint is measured against.
+    pub(crate) fn start_from(&mut self, picture: Picture) {
+        self.picture = picture;
     }
 
     /// Asks which rows are where, and says whether any has moved.

@@ -1,13 +1,17 @@
 //! A module on its wires.
 
+mod remains;
+
+pub use remains::Remains;
+
 use crate::frame::Tally;
 use crate::glass::View;
 use crate::memory::Memory;
 use crate::trace::Traffic;
 use crate::wire::Levels;
 use crate::{
-    Blank, Check, Chip, Controller, Finding, Frame, Level, Limits, Line, Nanos, Picture, Profile, Scan,
-    SpiSettings, Trace,
+    Blank, Check, Chip, Controller, Finding, Frame, Level, Limits, Line, Nanos, Output, Picture, Profile,
+    Repeats, Scan, SpiSettings, Trace,
 };
 
 // The control byte of an I2C transfer.
@@ -79,15 +83,8 @@ impl Panel {
     /// Cuts the power and restores it. The lines return to their first levels and `seed` decides the new
     /// noise. Settings, findings and any recording go on, and the next frame is measured against the last.
     pub fn power_cycle(&mut self, seed: u64, at: Nanos) {
-        self.end_run();
-        for line in [Line::ChipSelect, Line::DataCommand, Line::Reset, Line::Backlight] {
-            self.drive(line, Levels::IDLE.get(line), at);
-        }
-        self.start = Start::Cold { seed };
-        self.controller = self.profile.new_controller();
-        self.chip.power_cycle(Memory::at_power_on(&self.profile, self.start), at);
-        self.view.show_noise();
-        self.drawn = false;
+        let remains = self.remains(at);
+        *self = Self::resume(&self.profile, remains, seed);
     }
 
     /// The module.
@@ -154,6 +151,26 @@ impl Panel {
         }
     }
 
+    /// Gives the bytes that the controller clocks out on MISO from `at`, which are zeros unless it was asked
+    /// for something. For a transfer in both directions, call this and then [`write`](Self::write).
+    pub fn read(&mut self, into: &mut [u8], at: Nanos) {
+        self.chip.now = at;
+        into.fill(0);
+        if self.level(Line::ChipSelect) == Level::Low && self.level(Line::Reset) == Level::High {
+            self.controller.read(into, &mut self.chip);
+        }
+    }
+
+    /// The level of a wire that the module drives. One that it does not have is low.
+    pub fn output(&self, output: Output, at: Nanos) -> Level {
+        self.controller.output(output, at)
+    }
+
+    /// The first time later than `after` at which an output changes, if nothing more is sent.
+    pub fn next_change(&self, output: Output, after: Nanos) -> Option<Nanos> {
+        self.controller.next_change(output, after)
+    }
+
     /// Takes one I2C transfer, from the byte after the address: control bytes, each with what it governs.
     pub fn write_i2c(&mut self, mut bytes: &[u8], at: Nanos) {
         self.chip.now = at;
@@ -215,9 +232,15 @@ impl Panel {
         self.chip.findings.add(check, check.source(), at, format_args!("{detail}"));
     }
 
-    /// The findings since the last call. Exact repeats are left out, and a check gives at most eight in all.
+    /// The findings since the last call. Exact repeats are left out, and a check gives at most eight warnings
+    /// and eight faults in all.
     pub fn take_findings(&mut self) -> Vec<Finding> {
         self.chip.findings.take()
+    }
+
+    /// What has been left out of the findings since the last call. With the findings, it makes the whole count.
+    pub fn take_repeats(&mut self) -> Vec<Repeats> {
+        self.chip.findings.take_repeats()
     }
 
     /// How often a check has tripped, counting the findings that were left out.

@@ -3,11 +3,13 @@
 use std::fmt;
 use std::io::Cursor;
 
+use serde::{Deserialize, Serialize};
+
 /// The longest side of a picture that is read from a file.
 const LONGEST_SIDE: u32 = 4096;
 
 /// A rectangle of pixels.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Rect {
     /// The leftmost column.
     pub x: u32,
@@ -38,11 +40,39 @@ impl fmt::Display for Rect {
 }
 
 /// Rows of `0x00RRGGBB` pixels, top row first.
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(into = "Packed", try_from = "Packed")]
 pub struct Picture {
     width: u32,
     height: u32,
     pixels: Vec<u32>,
+}
+
+/// A picture as it is serialised: three bytes for each pixel.
+#[derive(Serialize, Deserialize)]
+struct Packed {
+    width: u32,
+    height: u32,
+    #[serde(with = "serde_bytes")]
+    samples: Vec<u8>,
+}
+
+impl From<Picture> for Packed {
+    fn from(picture: Picture) -> Self {
+        Self { width: picture.width, height: picture.height, samples: picture.samples() }
+    }
+}
+
+impl TryFrom<Packed> for Picture {
+    type Error = String;
+
+    fn try_from(Packed { width, height, samples }: Packed) -> Result<Self, String> {
+        if samples.len() as u128 != 3 * u128::from(width) * u128::from(height) {
+            return Err(format!("{} bytes are not a picture of {width}x{height}", samples.len()));
+        }
+        let pixels = samples.as_chunks().0.iter().map(|&[r, g, b]| u32::from_be_bytes([0, r, g, b]));
+        Ok(Self { width, height, pixels: pixels.collect() })
+    }
 }
 
 /// Why a file could not be read as a picture.
@@ -83,14 +113,17 @@ impl Picture {
         &mut self.pixels
     }
 
+    fn samples(&self) -> Vec<u8> {
+        self.pixels.iter().flat_map(|pixel| [16, 8, 0].map(|shift| (pixel >> shift) as u8)).collect()
+    }
+
     /// Encodes the picture as an 8-bit RGB PNG.
     ///
     /// # Panics
     ///
     /// If the picture has no pixels, which PNG cannot express.
     pub fn to_png(&self) -> Vec<u8> {
-        let samples: Vec<u8> =
-            self.pixels.iter().flat_map(|pixel| [16, 8, 0].map(|shift| (pixel >> shift) as u8)).collect();
+        let samples = self.samples();
         let mut file = Vec::new();
         let mut encoder = png::Encoder::new(&mut file, self.width, self.height);
         encoder.set_color(png::ColorType::Rgb);

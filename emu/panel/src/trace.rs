@@ -6,6 +6,8 @@ mod vcd;
 use std::io::{self, Write};
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
+
 pub(crate) use log::Unit;
 pub use vcd::VcdWriter;
 
@@ -13,17 +15,18 @@ use crate::wire::Levels;
 use crate::{Level, Line, Nanos, SpiSettings};
 
 /// What a [`Panel`](crate::Panel) was sent while it was recording.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Trace {
     first_levels: Levels,
     first_settings: Option<SpiSettings>,
     i2c_address: Option<u8>,
     traffic: Vec<(Nanos, Traffic)>,
+    #[serde(with = "serde_bytes")]
     bytes: Vec<u8>,
     pub(crate) log: log::Log,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) enum Traffic {
     Settings(SpiSettings),
     Line(Line, Level),

@@ -3,8 +3,10 @@
 use std::fmt;
 use std::ops::{Add, AddAssign, Sub};
 
+use serde::{Deserialize, Serialize};
+
 /// A moment or a span of wire time, in nanoseconds. Arithmetic saturates.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Nanos(pub u64);
 
 impl Nanos {
@@ -58,7 +60,7 @@ impl fmt::Display for Nanos {
 }
 
 /// The level of a wire.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Level {
     /// Ground.
     Low,
@@ -74,7 +76,7 @@ impl From<bool> for Level {
 }
 
 /// A control wire of a module.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Line {
     /// CS: low selects the controller.
     ChipSelect,
@@ -86,8 +88,18 @@ pub enum Line {
     Backlight,
 }
 
+/// A wire that the module drives.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Output {
+    /// BUSY, on e-paper. Which level means busy depends on the controller.
+    Busy,
+    /// TE: once enabled, high between one scan of the glass and the next.
+    Tearing,
+}
+
 /// How the SPI peripheral is set up, which the embedded-hal traits do not carry.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct SpiSettings {
     /// The clock rate.
     pub hz: u32,
@@ -103,7 +115,7 @@ impl SpiSettings {
 }
 
 /// The level of every [`Line`].
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Levels([Level; 4]);
 
 impl Levels {

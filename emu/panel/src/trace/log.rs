@@ -2,10 +2,13 @@
 
 use std::fmt;
 
+use serde::{Deserialize, Serialize};
+
 use crate::Nanos;
+use crate::text::{Text, intern};
 
 /// What the values after a command are.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Unit {
     /// Of so many bytes.
     Parameter(usize),
@@ -29,18 +32,19 @@ impl Unit {
     }
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Log(Vec<Entry>);
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 struct Entry {
     at: Nanos,
     code: Option<u8>,
-    name: &'static str,
+    #[serde(deserialize_with = "intern")]
+    name: Text,
     values: Option<Values>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 struct Values {
     unit: Unit,
     count: u64,

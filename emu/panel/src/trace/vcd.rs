@@ -54,9 +54,11 @@ impl<W: Write> VcdWriter<W> {
                 (Traffic::Line(line, level), None) => {
                     self.step(FIRST_LINE + *line as usize, *level == Level::High, GAP)?
                 }
-                (Traffic::Spi(range), None) => self.spi_bytes(&trace.bytes[range.clone()])?,
+                (Traffic::Spi(range), None) => {
+                    self.spi_bytes(trace.bytes.get(range.clone()).unwrap_or_default())?
+                }
                 (Traffic::I2c(range), Some(address)) => {
-                    self.i2c_transfer(address, &trace.bytes[range.clone()])?
+                    self.i2c_transfer(address, trace.bytes.get(range.clone()).unwrap_or_default())?
                 }
                 _ => {}
             }

@@ -8,6 +8,7 @@ mod ili9225;
 mod pictures;
 mod profiles;
 mod reference;
+mod remains;
 mod ssd1306;
 mod traces;
 mod wires;

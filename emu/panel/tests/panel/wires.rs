@@ -103,3 +103,18 @@ fn checks_are_found_by_name() {
     let error = "half-pixels".parse::<Check>().unwrap_err();
     assert_eq!(error.to_string(), "no wire check is called \"half-pixels\"; the nearest is `half-pixel`");
 }
+
+#[test]
+fn warnings_hide_no_later_fault_and_every_occasion_is_counted() {
+    let mut bench = Bench::warm("ili9225");
+    for x in 0..20 {
+        bench.send(&format!("37: 0040 20: 00{x:02x} 22: ffff"));
+    }
+    let findings = bench.send("36: 00ff 22: ffff").panel.take_findings();
+    let warns: Vec<_> = findings.iter().map(|finding| finding.is_warning()).collect();
+    assert_eq!(warns, [[true; 8].as_slice(), &[false]].concat());
+    let repeats = bench.panel.take_repeats();
+    let repeats: Vec<_> = repeats.iter().map(|left| (left.check, left.is_warning, left.times)).collect();
+    assert_eq!(repeats, [(Check::WindowOutsideMemory, true, 12)]);
+    assert_eq!(bench.panel.take_repeats(), []);
+}

@@ -1,0 +1,61 @@
+//! What outlasts a cut in the power.
+
+use serde::{Deserialize, Serialize};
+
+use crate::finding::Findings;
+use crate::frame::Tally;
+use crate::wire::Levels;
+use crate::{Line, Nanos, Panel, Picture, Profile, SpiSettings, Start, Trace};
+
+/// What is left of a [`Panel`] without power. It can be sent to another process of the same program, and is
+/// not a format to store.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Remains {
+    at: Nanos,
+    memory_size: (u32, u32),
+    picture: Picture,
+    tally: Tally,
+    findings: Findings,
+    trace: Option<Trace>,
+    timed: bool,
+    spi: Option<SpiSettings>,
+    spi_judged: bool,
+}
+
+impl Panel {
+    /// Cuts the power at `at`, and gives what [`resume`](Self::resume) needs to restore it.
+    pub fn remains(&mut self, at: Nanos) -> Remains {
+        self.end_run();
+        for line in [Line::ChipSelect, Line::DataCommand, Line::Reset, Line::Backlight] {
+            self.drive(line, Levels::IDLE.get(line), at);
+        }
+        if let Some(trace) = &mut self.chip.trace {
+            trace.log.note(at, "power cycle");
+        }
+        Remains {
+            at,
+            memory_size: self.chip.memory_size(),
+            picture: self.picture().clone(),
+            tally: self.tally.clone(),
+            findings: self.chip.findings.clone(),
+            trace: self.chip.trace.take(),
+            timed: self.chip.timed,
+            spi: self.spi,
+            spi_judged: self.spi_judged,
+        }
+    }
+
+    /// Restores the power to a panel of this profile, as [`power_cycle`](Self::power_cycle) does.
+    pub fn resume(profile: &Profile, remains: Remains, seed: u64) -> Self {
+        let mut panel = Self::new(profile, Start::Cold { seed });
+        let Remains { at, memory_size, picture, tally, findings, trace, timed, spi, spi_judged } = remains;
+        if (memory_size, (picture.width(), picture.height())) == (profile.glass().memory, profile.size()) {
+            panel.view.start_from(picture);
+            panel.tally = tally;
+        }
+        (panel.chip.now, panel.chip.findings, panel.chip.trace, panel.chip.timed) =
+            (at, findings, trace, timed);
+        (panel.spi, panel.spi_judged) = (spi, spi_judged);
+        panel
+    }
+}
