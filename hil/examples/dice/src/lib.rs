@@ -2,8 +2,7 @@
 
 mod firmware;
 
-use mino_sim::panel::Profile;
-use mino_sim::{Device, Hardware};
+use mino::{Device, Hardware, Profile};
 
 /// The dice on a 0.96" I2C OLED.
 pub fn device() -> Device {

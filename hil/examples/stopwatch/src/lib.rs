@@ -2,8 +2,7 @@
 
 mod firmware;
 
-use mino_sim::panel::Profile;
-use mino_sim::{Device, Hardware};
+use mino::{Device, Hardware, Profile};
 use mipidsi::interface::SpiInterface;
 use mipidsi::models::ST7735s;
 

@@ -1,7 +1,6 @@
 //! Polled firmware with a sensor and an encoder, on simulated parts.
 
-use mino_sim::panel::Profile;
-use mino_sim::{Board, Device, Encoder, Hardware, RegisterSensor};
+use mino::{Board, Device, Encoder, Hardware, Profile, RegisterSensor};
 use thermostat_firmware::{Knob, PANEL, SENSOR_ADDRESS, Thermostat, linked, start_display};
 
 /// A room at 21 degrees, a knob and a button.
@@ -13,7 +12,7 @@ fn hardware() -> Hardware {
         .part("sensor", sensor)
 }
 
-fn knob(board: &Board) -> Knob<mino_sim::hal::InputPin> {
+fn knob(board: &Board) -> Knob<mino::hal::InputPin> {
     Knob::new(board.input("knob", "a"), board.input("knob", "b"))
 }
 
@@ -34,7 +33,7 @@ pub fn device() -> Device {
 }
 
 /// The thermostat behind the link, as on the RP2040, but on simulated parts and a pseudo-terminal.
-pub fn serve(server: mino_serve::Server) -> std::io::Result<()> {
+pub fn serve(server: mino::serve::Server) -> std::io::Result<()> {
     server.run(&hardware(), linked::IDENTITY, |board, link| {
         let display = (board.spi_device(), board.dc(), board.reset());
         linked::run(link, display, board.delay(), board.i2c(), knob(board), board.button("power"));

@@ -1,5 +1,5 @@
 //! The window, and the whole `mino-hil` command line, for this firmware.
 
 fn main() -> std::process::ExitCode {
-    mino_runner::main(thermostat::device())
+    mino::main(thermostat::device())
 }

@@ -4,7 +4,7 @@
 
 use std::process::{Command, Output};
 
-use mino_serve::{Options, Server};
+use mino::serve::{Options, Server};
 
 fn run_over_the_link(scenario: &str) -> Output {
     let server = Server::open(Options::default()).unwrap();

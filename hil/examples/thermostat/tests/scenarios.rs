@@ -1,5 +1,5 @@
 //! One test for each scenario.
 
 fn main() -> std::process::ExitCode {
-    mino_scenario::test_folder(&thermostat::device(), "scenarios")
+    mino::test_folder(&thermostat::device(), "scenarios")
 }

@@ -1,0 +1,48 @@
+//! Runs and tests embedded-hal display firmware on the desktop and on boards.
+//!
+//! Describe the [`Hardware`], put firmware on it as a [`Device`], and drive it with a [`Session`]:
+//!
+//! ```
+//! use embedded_hal::digital::InputPin;
+//! use mino::{Device, Hardware, Profile, Session};
+//!
+//! let hardware = Hardware::new(Profile::builtin("st7789-240x240")?).button("fire", &["Space"]);
+//! let device = Device::polled("trigger", hardware, |board| {
+//!     let (mut fire, board) = (board.button("fire"), board.clone());
+//!     move |_now_ms| {
+//!         board.publish("firing", fire.is_low() == Ok(true));
+//!         None
+//!     }
+//! });
+//!
+//! let mut session = Session::emulate(&device, 0)?;
+//! session.hold("fire")?;
+//! session.expect("firing", true)?;
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! Given the same device, [`test_folder`] makes a `cargo test` test of each scenario file in a folder, and `main`
+//! is a window and a whole command line.
+//!
+//! # Features
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `window` (default) | the window; implies `runner` |
+//! | `runner` | `main`, and boards as targets |
+//! | `probe` | debug probes, through probe-rs; implies `runner` |
+//! | `serve` | the `link` and `serve` modules: a simulated board behind the real link |
+//! | `embassy` | a virtual embassy-time driver |
+//!
+//! With none of them, the crate runs snapshot tests on the emulator.
+
+#[cfg(feature = "serve")]
+pub use mino_link as link;
+#[cfg(feature = "runner")]
+pub use mino_runner::main;
+pub use mino_scenario as scenario;
+pub use mino_scenario::{Budget, Fault, Problem, Scenario, Session, Target, test_folder};
+#[cfg(feature = "serve")]
+pub use mino_serve as serve;
+pub use mino_sim::panel::Profile;
+pub use mino_sim::*;
