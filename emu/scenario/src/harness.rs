@@ -64,7 +64,7 @@ fn test_name(path: &Path, folder: &Path) -> String {
     inside.with_extension("").iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("::")
 }
 
-fn test(target: &mut dyn Target, scenario: &Scenario, out: PathBuf) -> Result<(), Failed> {
+fn test(target: &mut (dyn Target + 'static), scenario: &Scenario, out: PathBuf) -> Result<(), Failed> {
     let options =
         RunOptions { out: Some(OUT.into()), mismatches: Mismatches::Report, ..RunOptions::default() };
     let report = scenario.run(target, &options, &mut ());
