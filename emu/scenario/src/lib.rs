@@ -5,10 +5,11 @@
 //! in a folder.
 
 mod condition;
+mod disk;
 mod emulated;
 mod evidence;
 mod fault;
-mod files;
+pub mod files;
 mod format;
 #[cfg(feature = "harness")]
 mod harness;
@@ -26,10 +27,11 @@ mod units;
 mod watcher;
 
 pub use condition::Condition;
+pub use disk::write_file;
 pub use emulated::Emulated;
 pub use evidence::{Evidence, FrameCost, Frames, Sighting};
 pub use fault::Fault;
-pub use files::write_file;
+pub use files::{decode_text, printable};
 pub use format::{Scenario, ScenarioError};
 #[cfg(feature = "harness")]
 pub use harness::{PixelComparator, test_folder, test_folder_on};
@@ -42,6 +44,6 @@ pub use snapshot::{Cause, Comparison, Difference, Shot, Snapshots};
 pub use step::{Action, Budget, Step};
 pub use suite::Suite;
 pub use target::{Build, Description, PixelsFrom, Restart, Target, Timing};
-pub use text::{decode_text, printable, slug, unknown};
+pub use text::{slug, unknown};
 pub use units::{DurationError, parse_duration_ms};
 pub use watcher::{Input, Watcher};

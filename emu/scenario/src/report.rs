@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 
 use mino_panel::Picture;
 
-use crate::files::write_or_remove;
-use crate::text::printable;
+use crate::disk::write_or_remove;
+use crate::files::printable;
 use crate::{Evidence, Fault, Shot, Sighting, Step, Timing};
 
 /// Why a step did not pass. `Debug` shows the message too, since that is what a test that returns one prints.

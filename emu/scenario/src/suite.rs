@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use crate::files::find_files;
+use crate::disk::find_files;
 use crate::format::Flaw;
 use crate::snapshot::{belongs_to_a_picture, snapshot_name};
 use crate::text::quote;

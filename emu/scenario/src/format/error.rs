@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use crate::Fault;
-use crate::text::printable;
+use crate::files::printable;
 
 /// A scenario that cannot be run. Shown as `FILE:LINE: CAUSE`.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]

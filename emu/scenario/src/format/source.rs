@@ -11,7 +11,7 @@ use std::sync::Arc;
 use std::time::SystemTime;
 
 use super::error::Flaw;
-use crate::text::decode_text;
+use crate::files::decode_text;
 
 const TAB_WIDTH: usize = 4;
 const MAX_BYTES: u64 = 64 << 20;

@@ -19,7 +19,7 @@ pub use difference::Difference;
 pub use shot::{Comparison, Shot};
 
 use crate::Fault;
-use crate::files::{find_files, remove_file, write_file};
+use crate::disk::{find_files, remove_file, write_file};
 use crate::text::quote;
 
 const ACCEPTED: &str = ".snap";

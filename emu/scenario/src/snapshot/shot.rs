@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use mino_panel::{Blank, Picture};
 
-use crate::files::write_or_remove;
+use crate::disk::write_or_remove;
 use crate::{Difference, Fault, Problem};
 
 /// A picture taken by a `snapshot` step. Pictures are kept as PNG, since a run may take thousands.

@@ -1,27 +1,25 @@
-//! Writing files that are never seen half written.
+//! Finding, writing and removing a suite's files.
 
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::{fs, process, thread};
+use std::{fs, io};
 
 use crate::Fault;
+use crate::files::{self, Kind, WriteError, shown};
 
-/// Writes a file whole or not at all, making its folder first.
-pub fn write_file(path: &Path, bytes: &[u8]) -> Result<(), Fault> {
-    replace(path, bytes).map_err(|error| Fault::Input(format!("cannot write {}: {error}", path.display())))
+impl From<WriteError> for Fault {
+    fn from(error: WriteError) -> Self {
+        Self::Input(error.to_string())
+    }
 }
 
-fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    // Renaming would replace `/dev/stdout`, or a link, instead of writing to it.
-    if path.symlink_metadata().is_ok_and(|existing| !existing.is_file()) {
-        return fs::File::options().write(true).create(true).truncate(true).open(path)?.write_all(bytes);
-    }
-    fs::create_dir_all(path.parent().unwrap_or(Path::new("")))?;
-    let writer = crate::slug(&format!("{} {:?}", process::id(), thread::current().id()));
-    let draft = path.with_file_name(format!(".{writer}.tmp"));
-    fs::write(&draft, bytes).and_then(|()| fs::rename(&draft, path)).inspect_err(|_| {
-        let _ = fs::remove_file(&draft);
-    })
+/// Writes a file whole or not at all, making its folder first. It replaces a file of any kind, so for a path that
+/// a user gave there is [`files::write`].
+///
+/// # Errors
+///
+/// If the file cannot be written.
+pub fn write_file(path: &Path, bytes: &[u8]) -> Result<(), Fault> {
+    Ok(files::write(path, Kind::ANY, bytes)?)
 }
 
 /// For evidence: a file that this run has nothing for must not show an earlier run's.
@@ -35,9 +33,7 @@ pub(crate) fn write_or_remove(path: PathBuf, bytes: Option<&Vec<u8>>) -> Result<
 /// Removes a file, if it is there.
 pub(crate) fn remove_file(path: &Path) -> Result<(), Fault> {
     match fs::remove_file(path) {
-        Err(error) if path.exists() => {
-            Err(Fault::Input(format!("cannot remove {}: {error}", path.display())))
-        }
+        Err(error) if path.exists() => Err(Fault::Input(format!("cannot remove {}: {error}", shown(path)))),
         _ => Ok(()),
     }
 }
