@@ -63,7 +63,8 @@ impl WavRecorder {
                 .map_err(|error| write_error(&self.path, error))?;
         }
         self.wave.set_pitch(hz);
-        Ok(())
+        // The header follows the samples, so the file is valid however the program ends.
+        self.writer.flush().map_err(|error| write_error(&self.path, error))
     }
 
     /// Ends the recording at `at_ms`. Dropping the recorder ends it at the last tone instead.

@@ -8,6 +8,7 @@ mod recording;
 mod sound;
 mod storage;
 
+use std::io::{self, Write};
 use std::path::PathBuf;
 
 use mino_audio::WavError;
@@ -90,4 +91,9 @@ impl Error {
     pub fn exit_code(&self) -> u8 {
         if matches!(self, Self::Crash(_) | Self::Scenario(Fault::Crash(_))) { 1 } else { 2 }
     }
+}
+
+/// Play goes on when nobody reads its messages.
+fn tell(message: &str) {
+    let _ = writeln!(io::stderr(), "{message}");
 }

@@ -4,6 +4,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
+use mino_scenario::files::{self, Kind};
+use mino_scenario::{Fault, Scenario};
 use mino_sim::window::{Request, Window};
 use mino_sim::{Device, Emulator, Options};
 use signal_hook::consts::TERM_SIGNALS;
@@ -34,8 +36,9 @@ pub fn run(device: &Device, args: &Args, storage: Option<Storage>) -> Result<(),
     let replay = replay.transpose()?;
     let mut window = Window::open(&device, args.scale)?;
     let storage = storage.filter(|_| args.record.is_none() && replay.is_none());
+    check_outputs(args, storage.as_ref())?;
     let storage = storage.map(|storage| storage.open(&mut device, &mut window)).transpose()?;
-    let recording = args.record.as_ref().map(|path| Recording::start(path, options.seed)).transpose()?;
+    let recording = args.record.as_ref().map(|path| Recording::new(path, options.seed));
     let sound = Sound::open(args)?;
     let mut player = match replay {
         Some(player) => player,
@@ -52,6 +55,18 @@ pub fn run(device: &Device, args: &Args, storage: Option<Storage>) -> Result<(),
     }
     let saved = play.finish(player.emulator(), outcome.is_ok());
     outcome.and(saved)
+}
+
+fn check_outputs(args: &Args, storage: Option<&Storage>) -> Result<(), Fault> {
+    let outputs = [
+        (storage.map(Storage::path), Kind::ANY),
+        (args.record.as_deref(), Scenario::KIND),
+        (args.wav.as_deref(), Kind::WAV),
+    ];
+    Ok(files::check_outputs(
+        &args.replay,
+        outputs.into_iter().filter_map(|(path, kind)| Some((path?, kind))),
+    )?)
 }
 
 /// Set by Ctrl-C and the like, so that they too end with everything saved.
@@ -87,6 +102,9 @@ impl Play {
             player.carry_out(request)
         });
         let emulator = player.emulator();
+        if let Some(recording) = &mut self.recording {
+            recording.keep_up(emulator.now())?;
+        }
         let events = emulator.take_events();
         self.window.show(emulator.board(), &events);
         self.sound.follow(&events, self.window.is_frozen())?;

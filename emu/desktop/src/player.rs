@@ -6,7 +6,7 @@ use mino_scenario::Replay;
 use mino_sim::window::{Request, Window};
 use mino_sim::{ButtonState, Device, Emulator, Options};
 
-use crate::Error;
+use crate::{Error, tell};
 
 pub(crate) enum Player {
     Scenario { replay: Box<Replay>, is_finished: bool },
@@ -22,7 +22,7 @@ impl Player {
     ) -> Result<Self, Error> {
         let replay = Replay::new(device, options.clone(), path, until)?;
         for failure in &replay.report().failures {
-            eprintln!("warning: {}", failure.located(path));
+            tell(&format!("warning: {}", failure.located(path)));
         }
         Ok(Self::Scenario { replay: Box::new(replay), is_finished: false })
     }
@@ -52,7 +52,7 @@ impl Player {
             emulator.set_button(button, ButtonState::Released)?;
         }
         let news = "the replay is over: the buttons are yours";
-        eprintln!("{news}");
+        tell(news);
         window.say(news);
         Ok(Self::Person(Box::new(emulator)))
     }

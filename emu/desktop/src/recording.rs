@@ -1,27 +1,33 @@
 //! `--record`.
+//!
+//! The file follows the play closely, since a lost display ends the program without warning. Nothing is written
+//! before there is something to record, so a start that fails costs nothing and leaves no scenario that passes.
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
 
+use mino_scenario::files::{self, WriteError, shown};
 use mino_scenario::{Fault, Recorder, Snapshots};
 use mino_sim::Emulator;
 use mino_sim::window::{Request, Window};
 
-use crate::Error;
+use crate::{Error, tell};
+
+/// Each save waits for the disk, so a flurry of keys shares one.
+const SAVE_EVERY: Duration = Duration::from_millis(100);
 
 pub(crate) struct Recording {
     recorder: Recorder,
     path: PathBuf,
+    saved_at: Option<Instant>,
+    has_news: bool,
 }
 
 impl Recording {
-    /// Saves at once, so that a path which cannot be written is found before the play and not after.
-    pub(crate) fn start(path: &Path, seed: u64) -> Result<Self, Error> {
-        keep_earlier_file(path)?;
+    pub(crate) fn new(path: &Path, seed: u64) -> Self {
         let name = path.file_stem().unwrap_or_default().to_string_lossy();
-        let recorder = Recorder::new(&name, seed);
-        recorder.save(path, 0)?;
-        Ok(Self { recorder, path: path.to_owned() })
+        Self { recorder: Recorder::new(&name, seed), path: path.to_owned(), saved_at: None, has_news: false }
     }
 
     /// Takes down a request before it is carried out, so that one which crashes the firmware is kept.
@@ -35,39 +41,76 @@ impl Recording {
         match request {
             Request::Button(name, state) => self.recorder.button(now, name, *state),
             Request::PowerCycle => self.recorder.power_cycle(now),
-            Request::Snapshot => {
-                let name = self.snapshot(emulator)?;
-                self.recorder.save(&self.path, now)?;
-                window.say(&format!("recorded snapshot {name}"));
-            }
-            _ => {}
+            Request::Snapshot => window.say(&format!("recorded snapshot {}", self.snapshot(emulator)?)),
+            _ => return Ok(()),
         }
+        self.has_news = true;
         Ok(())
+    }
+
+    /// Saves what has been taken down, unless that was done a moment ago.
+    pub(crate) fn keep_up(&mut self, now_ms: u64) -> Result<(), Fault> {
+        let is_due = self.has_news && self.saved_at.is_none_or(|at| at.elapsed() >= SAVE_EVERY);
+        if is_due { self.save(now_ms) } else { Ok(()) }
     }
 
     /// Play that ended well closes with a snapshot, so that the scenario always checks something.
     pub(crate) fn finish(mut self, emulator: &Emulator, ended_well: bool) -> Result<(), Error> {
-        if ended_well {
-            self.snapshot(emulator)?;
+        let closed = if ended_well { self.snapshot(emulator).map(drop) } else { Ok(()) };
+        self.save(emulator.now())?;
+        tell(&format!("recorded {}", shown(&self.path)));
+        Ok(closed?)
+    }
+
+    fn save(&mut self, now_ms: u64) -> Result<(), Fault> {
+        if self.saved_at.is_none() {
+            keep_earlier_file(&self.path)?;
         }
-        self.recorder.save(&self.path, emulator.now())?;
-        eprintln!("recorded {}", self.path.display());
-        Ok(())
+        (self.saved_at, self.has_news) = (Some(Instant::now()), false);
+        self.recorder.save(&self.path, now_ms)
     }
 
     fn snapshot(&mut self, emulator: &Emulator) -> Result<String, Fault> {
-        let name = self.recorder.snapshot(emulator.now(), &emulator.board().picture());
-        keep_earlier_file(&Snapshots::beside(&self.path).accepted_path(&name)).map(|()| name)
+        let mut recorder = self.recorder.clone();
+        let name = recorder.snapshot(emulator.now(), &emulator.board().picture());
+        keep_earlier_file(&Snapshots::beside(&self.path).accepted_path(&name))?;
+        self.recorder = recorder;
+        Ok(name)
     }
 }
 
 /// The file may be a scenario that someone has worked on since it was recorded, or one of its pictures.
-fn keep_earlier_file(path: &Path) -> Result<(), Fault> {
+fn keep_earlier_file(path: &Path) -> Result<(), WriteError> {
     if fs::metadata(path).is_ok_and(|file| file.is_file() && file.len() > 0) {
-        let kept = path.with_added_extension("bak");
-        fs::rename(path, &kept)
-            .map_err(|error| Fault::Input(format!("cannot move {}: {error}", path.display())))?;
-        eprintln!("the earlier {} is now {}", path.display(), kept.display());
+        let name = |number| match number {
+            1 => path.with_added_extension("bak"),
+            _ => path.with_added_extension(format!("{number}.bak")),
+        };
+        let kept = files::write_new(name, &fs::read(path).map_err(|error| WriteError::new(path, error))?)?;
+        tell(&format!("the earlier {} is now {}", shown(path), shown(&kept)));
     }
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_earlier_recording_is_kept_and_none_is_touched_before_play() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("bug.yaml");
+        let read = |name: &str| fs::read_to_string(folder.path().join(name)).unwrap();
+        fs::write(&path, "# my work").unwrap();
+        Recording::new(&path, 1).keep_up(5_000).unwrap();
+        assert_eq!((read("bug.yaml").as_str(), folder.path().read_dir().unwrap().count()), ("# my work", 1));
+
+        for seed in [1, 2] {
+            let mut recording = Recording::new(&path, seed);
+            recording.save(10).and_then(|()| recording.save(20)).unwrap();
+        }
+        assert_eq!(read("bug.yaml.bak"), "# my work");
+        assert!(read("bug.yaml.2.bak").contains("seed: 1") && read("bug.yaml").contains("seed: 2"));
+        assert_eq!(folder.path().read_dir().unwrap().count(), 3);
+    }
 }

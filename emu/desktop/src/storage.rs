@@ -1,11 +1,11 @@
 //! An EEPROM that lives in a file between runs.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use mino_sim::window::Window;
 use mino_sim::{Board, Device, Eeprom, EepromChip, EepromFile, EepromFileError};
 
-use crate::Error;
+use crate::{Error, tell};
 
 /// Which part to keep, and where.
 #[derive(Clone, Debug)]
@@ -27,12 +27,16 @@ impl Storage {
         Self { part: part.to_owned(), chip, path }
     }
 
+    pub(crate) fn path(&self) -> &Path {
+        &self.path
+    }
+
     /// Fits `device` with what the file holds. A second window plays on a copy that it does not save.
     pub(crate) fn open(self, device: &mut Device, window: &mut Window) -> Result<OpenStorage, Error> {
         let (eeprom, file) = match EepromFile::open(&self.path, self.chip) {
             Ok(file) => (file.eeprom(), Some(file)),
             Err(busy @ EepromFileError::InUse(_)) => {
-                eprintln!("warning: {busy}, so this one will not save");
+                tell(&format!("warning: {busy}, so this one will not save"));
                 window.say("another window has the EEPROM, so this one will not save");
                 (EepromFile::read(&self.path, self.chip)?, None)
             }

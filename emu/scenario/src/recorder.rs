@@ -6,7 +6,7 @@ use mino_panel::Picture;
 use mino_sim::ButtonState;
 
 use crate::session::PRESS_MS;
-use crate::{Action, Fault, Scenario, Snapshots, slug, write_file};
+use crate::{Action, Fault, Scenario, Snapshots, files, slug};
 
 /// Takes down inputs as they are given to a firmware that was booted cold, with blank storage.
 ///
@@ -56,6 +56,10 @@ impl Recorder {
     }
 
     /// Writes the scenario up to `at_ms` to `path`, and its snapshots beside it. Recording may go on.
+    ///
+    /// # Errors
+    ///
+    /// If a file cannot be written, or `path` holds something other than a scenario.
     pub fn save(&self, path: &Path, at_ms: u64) -> Result<(), Fault> {
         let mut finished = self.clone();
         finished.wait_until(at_ms);
@@ -64,7 +68,8 @@ impl Recorder {
         }
         let snapshots = Snapshots::beside(path);
         self.pictures.iter().try_for_each(|(name, png)| snapshots.store(name, png))?;
-        write_file(path, Scenario::compose(&self.name, self.seed, &[], &finished.actions).as_bytes())
+        let text = Scenario::compose(&self.name, self.seed, &[], &finished.actions);
+        Ok(files::write(path, Scenario::KIND, text.as_bytes())?)
     }
 
     fn wait_until(&mut self, at_ms: u64) {

@@ -26,7 +26,7 @@ impl Drop for Process {
 
 pub(crate) struct Desk {
     display: String,
-    _server: Process,
+    server: Process,
     folder: TempDir,
 }
 
@@ -48,7 +48,13 @@ impl Desk {
         let server = server.arg(folder.path()).stdout(Stdio::piped()).stderr(Stdio::null());
         let mut server = Process(server.spawn().expect("Xvfb is installed"));
         let number = BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap();
-        Self { display: format!(":{number}"), _server: server, folder }
+        Self { display: format!(":{number}"), server, folder }
+    }
+
+    /// Ends the X server, as a logout does.
+    pub(crate) fn lose_display(&self) {
+        let server = rustix::process::Pid::from_child(&self.server.0);
+        rustix::process::kill_process(server, rustix::process::Signal::TERM).unwrap();
     }
 
     pub(crate) fn path(&self, name: &str) -> PathBuf {

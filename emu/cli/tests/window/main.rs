@@ -43,9 +43,7 @@ fn play_with_real_keys_is_recorded_and_replays_to_the_pixels_on_the_screen() {
     let window = desk.open(&["--seed", "7", "--record", "play.yaml"]);
     window.await_picture("the title", &title());
     window.type_keys(&["Return", "Left", "x", "space", "c", "Right", "z", "Up", "F5", "F3"]);
-    eventually("a snapshot step", || {
-        fs::read_to_string(&recording).unwrap().contains("snapshot").then_some(())
-    });
+    eventually("a snapshot step", || fs::read_to_string(&recording).ok()?.contains("snapshot").then_some(()));
 
     let replayed = after(&recording, None);
     assert_eq!(replayed.values()["screen"], Value::from("playing"));
@@ -103,6 +101,24 @@ fn ctrl_c_still_saves_the_recording_and_the_sound_and_keeps_the_earlier_files() 
     assert_eq!(after(&desk.path("play.yaml"), None).values()["screen"], Value::from("playing"));
     assert_eq!(status_of(&desk.path("play.yaml")), Status::Passed);
     assert!(fs::read(desk.path("play.wav")).unwrap()[44..].iter().any(|&byte| byte != 0));
+}
+
+#[test]
+#[ignore = "needs Xvfb and xdotool"]
+fn play_and_its_sound_outlive_the_display() {
+    let desk = Desk::new();
+    let window = desk.open(&["--record", "play.yaml", "--wav", "play.wav"]);
+    window.await_picture("the title", &title());
+    assert!(!desk.path("play.yaml").exists(), "a scenario of no play would pass");
+    window.type_keys(&["Return", "space", "Left"]);
+    eventually("the last key", || fs::read_to_string(desk.path("play.yaml")).ok()?.find("left"));
+    desk.lose_display();
+    window.await_exit();
+
+    assert_eq!(after(&desk.path("play.yaml"), None).values()["pieces"], Value::from(1));
+    let wav = fs::read(desk.path("play.wav")).unwrap();
+    let declared = u32::from_le_bytes(wav[40..44].try_into().unwrap()) as usize;
+    assert!(wav[44..][..declared].iter().any(|&byte| byte != 0));
 }
 
 #[test]

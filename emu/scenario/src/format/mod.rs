@@ -19,6 +19,7 @@ use source::Source;
 use survey::Survey;
 use yaml::{Entry, Node};
 
+use crate::files::{Kind, decode_text};
 use crate::step::{Action, Step, Word};
 use crate::text::{find, keyword, unknown};
 use crate::{Description, Snapshots};
@@ -40,6 +41,11 @@ pub struct Scenario {
 }
 
 impl Scenario {
+    /// Scenario files, for [`files::write`](crate::files::write).
+    pub const KIND: Kind =
+        Kind::new("a scenario", |head| decode_text(head).to_lowercase().contains("steps:"))
+            .or_named(&["yaml", "yml"]);
+
     /// Reads a scenario file. `part_steps` are the steps that the device's parts add, such as `set`.
     pub fn load(path: impl AsRef<Path>, part_steps: &[String]) -> Result<Self, ScenarioError> {
         let path = path.as_ref();

@@ -19,12 +19,18 @@ pub use difference::Difference;
 pub use shot::{Comparison, Shot};
 
 use crate::Fault;
-use crate::disk::{find_files, remove_file, write_file};
+use crate::disk::{find_files, remove_file};
+use crate::files::{self, Kind};
 use crate::text::quote;
 
 const ACCEPTED: &str = ".snap";
 const PENDING: &str = ".snap.new";
 const HEADER: &str = "---\nextension: png\nsnapshot_kind: binary\n---\n";
+/// Another test's text snapshot may have the same name. Anything else there is a damaged header.
+const HEADER_KIND: Kind = Kind::new("the header of a picture", |head| {
+    let head = files::decode_text(head);
+    !head.starts_with("---") || head.contains("extension: png") || head.matches("---").count() < 2
+});
 const MAX_NAME_BYTES: usize = 100;
 
 /// insta takes what follows a dot for the extension, so a name has none.
@@ -136,7 +142,14 @@ impl Snapshots {
 
     fn write(&self, name: &str, stage: &str, png: &[u8]) -> Result<(), Fault> {
         let (header, picture) = self.files(name, stage);
-        write_file(&picture, png).and_then(|()| write_file(&header, HEADER.as_bytes()))
+        // The header goes first, since it may turn out to be another test's.
+        for (path, kind, bytes) in [(header, HEADER_KIND, HEADER.as_bytes()), (picture, Kind::PNG, png)] {
+            // A recording stores all its pictures each time that it is saved.
+            if !fs::read(&path).is_ok_and(|stored| stored == bytes) {
+                files::write(&path, kind, bytes)?;
+            }
+        }
+        Ok(())
     }
 
     fn files(&self, name: &str, stage: &str) -> (PathBuf, PathBuf) {
