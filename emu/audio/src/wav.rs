@@ -1,10 +1,11 @@
 //! Recording to a file.
 
-use std::fs::File;
-use std::io::BufWriter;
+use std::fs::{self, File};
+use std::io::{self, BufWriter};
 use std::path::{Path, PathBuf};
 
 use hound::{SampleFormat, WavSpec, WavWriter};
+use mino_panel::files::{Draft, Kind, WriteError, shown};
 
 use crate::square::{SAMPLE_RATE, Square};
 
@@ -16,7 +17,7 @@ const MAX_HOURS: u64 = 13;
 #[non_exhaustive]
 pub enum WavError {
     /// The file could not be made or written.
-    #[error("cannot write {}", path.display())]
+    #[error("cannot write {}", shown(path))]
     Write {
         /// The file.
         path: PathBuf,
@@ -32,6 +33,8 @@ pub enum WavError {
 }
 
 /// Writes tones to a 44.1 kHz, 16-bit, mono WAV file that starts in silence at time 0.
+///
+/// The file is valid at every moment, and holds everything up to the last tone.
 pub struct WavRecorder {
     path: PathBuf,
     writer: WavWriter<BufWriter<File>>,
@@ -39,7 +42,11 @@ pub struct WavRecorder {
 }
 
 impl WavRecorder {
-    /// Makes the file, or empties the one that is there.
+    /// Makes the file, in place of any earlier recording.
+    ///
+    /// # Errors
+    ///
+    /// If its folder is missing or cannot be written to, or another kind of file is there.
     pub fn create(path: impl AsRef<Path>) -> Result<Self, WavError> {
         let path = path.as_ref();
         let spec = WavSpec {
@@ -48,11 +55,23 @@ impl WavRecorder {
             bits_per_sample: 16,
             sample_format: SampleFormat::Int,
         };
-        let writer = WavWriter::create(path, spec).map_err(|error| write_error(path, error))?;
+        let start = || -> Result<_, hound::Error> {
+            std::path::absolute(path)?.parent().map(fs::metadata).transpose()?;
+            let draft = Draft::new(path, Kind::WAV).map_err(obstacle)?;
+            let mut writer = WavWriter::new(BufWriter::new(draft.handle().map_err(obstacle)?), spec)?;
+            writer.flush()?;
+            draft.commit().map_err(obstacle)?;
+            Ok(writer)
+        };
+        let writer = start().map_err(|error| write_error(path, error))?;
         Ok(Self { path: path.into(), writer, wave: Square::new(SAMPLE_RATE) })
     }
 
     /// Sounds `hz` from `at_ms` on. A time earlier than the last one given counts as that one.
+    ///
+    /// # Errors
+    ///
+    /// If the file cannot be written, or would pass 13 hours.
     pub fn tone(&mut self, at_ms: u64, hz: Option<u32>) -> Result<(), WavError> {
         if at_ms > MAX_HOURS * 3_600_000 {
             return Err(WavError::TooLong { at_ms });
@@ -68,10 +87,18 @@ impl WavRecorder {
     }
 
     /// Ends the recording at `at_ms`. Dropping the recorder ends it at the last tone instead.
+    ///
+    /// # Errors
+    ///
+    /// As [`tone`](Self::tone).
     pub fn finish(mut self, at_ms: u64) -> Result<(), WavError> {
         self.tone(at_ms, None)?;
         self.writer.finalize().map_err(|error| write_error(&self.path, error))
     }
+}
+
+fn obstacle(error: WriteError) -> io::Error {
+    io::Error::other(error.cause)
 }
 
 fn write_error(path: &Path, error: hound::Error) -> WavError {

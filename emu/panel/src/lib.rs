@@ -25,6 +25,7 @@
 mod check;
 mod chip;
 mod controller;
+pub mod files;
 mod finding;
 mod frame;
 mod glass;

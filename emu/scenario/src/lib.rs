@@ -9,7 +9,6 @@ mod disk;
 mod emulated;
 mod evidence;
 mod fault;
-pub mod files;
 mod format;
 #[cfg(feature = "harness")]
 mod harness;
@@ -35,6 +34,7 @@ pub use files::{decode_text, printable};
 pub use format::{Scenario, ScenarioError};
 #[cfg(feature = "harness")]
 pub use harness::{PixelComparator, test_folder, test_folder_on};
+pub use mino_panel::files;
 pub use recorder::Recorder;
 pub use replay::Replay;
 pub use report::{Failure, Problem, Report, Status, StepRecord};

@@ -54,3 +54,16 @@ fn a_file_that_cannot_be_made_is_named() {
     let error = WavRecorder::create(&path).err().unwrap();
     assert_eq!(error.to_string(), format!("cannot write {}", path.display()));
 }
+
+#[test]
+fn a_recording_is_valid_as_it_grows_and_replaces_no_other_kind_of_file() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let mut recorder = WavRecorder::create(file.path()).unwrap();
+    assert_eq!(samples(file.path()).len(), 0);
+    recorder.tone(10, Some(440)).unwrap();
+    assert_eq!(samples(file.path()).len(), 441);
+
+    std::fs::write(file.path(), "a letter").unwrap();
+    assert!(WavRecorder::create(file.path()).is_err());
+    assert_eq!(std::fs::read(file.path()).unwrap(), b"a letter");
+}

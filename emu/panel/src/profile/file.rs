@@ -1,7 +1,5 @@
 //! Users' own modules, in TOML: a built-in one, and how theirs differs.
 
-use std::fs::File;
-use std::io::Read;
 use std::path::Path;
 
 use serde::Deserialize;
@@ -11,7 +9,7 @@ use super::check_sizes;
 use crate::{Glass, Profile, Rect};
 
 const VERSION: u32 = 1;
-const MOST_BYTES: usize = 64 * 1024;
+const MOST_BYTES: u64 = 64 * 1024;
 /// The sizes that an ST7735 can be strapped for. The other controllers have one each.
 const ST7735_MEMORIES: [(u32, u32); 3] = [(128, 160), (132, 132), (132, 162)];
 
@@ -39,12 +37,7 @@ struct Description {
 }
 
 pub(super) fn read(path: &Path) -> Result<Profile, String> {
-    let mut bytes = Vec::new();
-    let read = File::open(path).and_then(|file| file.take(MOST_BYTES as u64 + 1).read_to_end(&mut bytes));
-    if read.map_err(|error| error.to_string())? > MOST_BYTES {
-        return Err(format!("it is larger than {} KiB", MOST_BYTES / 1024));
-    }
-    let text = decode(&bytes);
+    let text = crate::files::read_text(path, MOST_BYTES).map_err(|error| error.to_string())?;
     let explain = |error: toml::de::Error| {
         let line =
             1 + text.bytes().take(error.span().map_or(0, |span| span.start)).filter(|&b| b == b'\n').count();
@@ -58,19 +51,6 @@ pub(super) fn read(path: &Path) -> Result<Profile, String> {
     }
     let description: Description = toml::from_str(&text).map_err(explain)?;
     description.profile(&path.file_stem().unwrap_or_default().to_string_lossy())
-}
-
-/// Takes text as editors save it: UTF-8 or UTF-16, with or without a byte order mark, and any line ending.
-fn decode(bytes: &[u8]) -> String {
-    let wide = |unit: fn([u8; 2]) -> u16| {
-        String::from_utf16_lossy(&bytes.as_chunks().0.iter().copied().map(unit).collect::<Vec<_>>())
-    };
-    let text = match bytes {
-        [0xff, 0xfe, ..] => wide(u16::from_le_bytes),
-        [0xfe, 0xff, ..] => wide(u16::from_be_bytes),
-        _ => String::from_utf8_lossy(bytes).into_owned(),
-    };
-    text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n")
 }
 
 impl Description {
