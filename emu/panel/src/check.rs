@@ -39,6 +39,26 @@ pub enum Check {
     ChargePumpOff,
     /// A button went down and up again without the firmware reading it.
     PressNeverSampled,
+    /// Nothing acknowledged bytes on I2C.
+    NotAcknowledged,
+    /// The glass was to show a picture, and the voltages that drive it had not been started.
+    SuppliesOff,
+    /// A controller in standby was sent what it cannot take there.
+    InStandby,
+    /// Pixels were sent in another format than the controller takes them in.
+    PixelFormat,
+    /// Scrolling was set up or used in a way whose result is undefined.
+    BadScroll,
+    /// The traffic is that of a driver for another controller.
+    OtherController,
+    /// E-paper was sent a command while it signalled BUSY.
+    CommandWhileBusy,
+    /// E-paper was drawn to and not refreshed.
+    NeverRefreshed,
+    /// E-paper in deep sleep was sent a command.
+    NoResetAfterSleep,
+    /// E-paper had a long run of partial refreshes, which leave ghosts.
+    TooManyPartials,
 }
 
 impl Check {
@@ -58,6 +78,16 @@ impl Check {
         Self::UnwrittenPixels,
         Self::ChargePumpOff,
         Self::PressNeverSampled,
+        Self::NotAcknowledged,
+        Self::SuppliesOff,
+        Self::InStandby,
+        Self::PixelFormat,
+        Self::BadScroll,
+        Self::OtherController,
+        Self::CommandWhileBusy,
+        Self::NeverRefreshed,
+        Self::NoResetAfterSleep,
+        Self::TooManyPartials,
     ];
 
     /// The name by which the check is reported and allowed.
@@ -77,10 +107,20 @@ impl Check {
             Self::UnwrittenPixels => "unwritten-pixels",
             Self::ChargePumpOff => "charge-pump-off",
             Self::PressNeverSampled => "press-never-sampled",
+            Self::NotAcknowledged => "not-acknowledged",
+            Self::SuppliesOff => "supplies-off",
+            Self::InStandby => "in-standby",
+            Self::PixelFormat => "pixel-format",
+            Self::BadScroll => "bad-scroll",
+            Self::OtherController => "other-controller",
+            Self::CommandWhileBusy => "command-while-busy",
+            Self::NeverRefreshed => "never-refreshed",
+            Self::NoResetAfterSleep => "no-reset-after-sleep",
+            Self::TooManyPartials => "too-many-partials",
         }
     }
 
-    /// What to change.
+    /// What to change, where a finding has no [`Cause`](crate::Cause) to say better.
     pub fn remedy(self) -> &'static str {
         match self {
             Self::BytesInFlight => "call `flush` on the bus before moving D/C or CS, or use an `SpiDevice`",
@@ -103,6 +143,24 @@ impl Check {
             Self::UnwrittenPixels => "clear the whole screen first, and check the driver's size and offset",
             Self::ChargePumpOff => "send 8Dh 14h before AFh, unless the module has a supply of its own",
             Self::PressNeverSampled => "read the buttons more often, or latch their edges in an interrupt",
+            Self::NotAcknowledged => {
+                "check the module's address, which is 3Ch or 3Dh, and its wiring and supply; some modules never acknowledge, so allow this check for one that works"
+            }
+            Self::SuppliesOff => "start the controller's supplies first",
+            Self::InStandby => "leave standby, and wait, before drawing",
+            Self::PixelFormat => "give the controller the pixel format that the driver sends",
+            Self::BadScroll => {
+                "stop scrolling before drawing, and keep the scroll areas to the controller's memory"
+            }
+            Self::OtherController => {
+                "use a driver for this controller, or the profile of the module that you have"
+            }
+            Self::CommandWhileBusy => {
+                "wait for BUSY to end before the next command, and check which level the driver takes for busy"
+            }
+            Self::NeverRefreshed => "refresh the display after drawing",
+            Self::NoResetAfterSleep => "pulse reset and set the controller up again after deep sleep",
+            Self::TooManyPartials => "make a full refresh now and then",
         }
     }
 
@@ -117,6 +175,7 @@ impl Check {
                 | Self::ClockTooFast
                 | Self::SpiMode
                 | Self::PressNeverSampled
+                | Self::CommandWhileBusy
         )
     }
 
@@ -133,6 +192,16 @@ impl Check {
             Self::UnknownCommand => Source::Rule("the commands that the model implements"),
             Self::UnwrittenPixels => Source::Rule("display memory holds noise after power-on"),
             Self::PressNeverSampled => Source::Rule("a pin keeps no record of a level that nobody read"),
+            Self::NotAcknowledged => Source::Rule("an I2C device acknowledges every byte that it takes"),
+            Self::SuppliesOff => Source::Rule("glass shows nothing without its driving voltages"),
+            Self::InStandby => Source::Rule("a controller in standby has no clock"),
+            Self::PixelFormat => Source::Unconfirmed("an inference from the number of bytes"),
+            Self::BadScroll => Source::Unconfirmed("what the glass then shows differs between chips"),
+            Self::OtherController => Source::Unconfirmed("the commands that published drivers send"),
+            Self::CommandWhileBusy => Source::Rule("e-paper must not be interrupted while it signals BUSY"),
+            Self::NeverRefreshed => Source::Rule("e-paper shows its memory only at a refresh"),
+            Self::NoResetAfterSleep => Source::Rule("only a hardware reset ends deep sleep"),
+            Self::TooManyPartials => Source::Unconfirmed("the advice of module makers, whose numbers differ"),
             Self::ChargePumpOff => {
                 Source::Unconfirmed("the common modules have no other supply for the glass")
             }
@@ -184,11 +253,13 @@ pub enum Source {
     Rule(#[serde(deserialize_with = "intern")] Text),
     /// Anything weaker, such as drivers' habits or a related chip. A finding that rests on it only warns.
     Unconfirmed(#[serde(deserialize_with = "intern")] Text),
+    /// A rule that working boards commonly break, or that does no harm here. A finding that rests on it only warns.
+    Tolerated(#[serde(deserialize_with = "intern")] Text),
 }
 
 impl Source {
     pub(crate) fn only_warns(self) -> bool {
-        matches!(self, Self::Unconfirmed(_))
+        matches!(self, Self::Unconfirmed(_) | Self::Tolerated(_))
     }
 }
 
@@ -197,6 +268,7 @@ impl fmt::Display for Source {
         match self {
             Self::Datasheet(text) | Self::Rule(text) => f.write_str(text),
             Self::Unconfirmed(text) => write!(f, "{text} (not confirmed by a datasheet, so only a warning)"),
+            Self::Tolerated(text) => write!(f, "{text} (working firmware does this too, so only a warning)"),
         }
     }
 }
@@ -208,4 +280,11 @@ pub struct Limit<T> {
     pub value: T,
     /// Where it comes from.
     pub source: Source,
+}
+
+impl<T> Limit<T> {
+    /// The limit, as an optional field takes it.
+    pub const fn some(value: T, source: Source) -> Option<Self> {
+        Some(Self { value, source })
+    }
 }

@@ -2,10 +2,11 @@
 
 use std::fmt;
 
+use crate::cause::Diagnosis;
 use crate::finding::Findings;
 use crate::memory::{Memory, WHITE};
 use crate::trace::{Trace, Unit};
-use crate::{Check, Limit, Nanos, Rect, Source};
+use crate::{Cause, Check, Level, Limit, Nanos, Rect, Source};
 
 /// A [`Controller`](crate::Controller)'s view of the panel that it sits in.
 pub struct Chip {
@@ -16,6 +17,12 @@ pub struct Chip {
     pub(crate) timed: bool,
     /// Whether the rows on the gate lines may have changed since the glass last looked.
     pub(crate) rows_moved: bool,
+    /// Whether the bytes come over a parallel bus.
+    pub(crate) parallel: bool,
+    /// The level of a real BUSY pin, where a capture has one.
+    pub(crate) busy_seen: Option<Level>,
+    /// What the controller has seen that would explain a wrong picture.
+    pub(crate) suspicion: Option<Diagnosis>,
     wait: Option<Wait>,
 }
 
@@ -30,7 +37,24 @@ struct Wait {
 impl Chip {
     pub(crate) fn new(memory: Memory) -> Self {
         let findings = Findings::default();
-        Self { memory, findings, trace: None, now: Nanos(0), timed: true, rows_moved: true, wait: None }
+        Self {
+            memory,
+            findings,
+            trace: None,
+            now: Nanos(0),
+            timed: true,
+            rows_moved: true,
+            parallel: false,
+            busy_seen: None,
+            suspicion: None,
+            wait: None,
+        }
+    }
+
+    /// The wire time of the bytes in hand.
+    #[inline]
+    pub fn now(&self) -> Nanos {
+        self.now
     }
 
     /// The columns and rows of the memory, which the module's profile decides.
@@ -62,8 +86,41 @@ impl Chip {
 
     /// Reports a fault whose limit has a source of its own.
     pub fn report_from(&mut self, check: Check, source: Source, detail: fmt::Arguments<'_>) {
+        self.add_finding(check, source, None, detail);
+    }
+
+    /// Reports a fault, with its cause if that is known.
+    pub(crate) fn report_diagnosed(
+        &mut self,
+        check: Check,
+        source: Source,
+        detail: fmt::Arguments<'_>,
+        diagnosis: Option<Diagnosis>,
+    ) {
+        match diagnosis {
+            Some(Diagnosis { cause, evidence }) => {
+                self.add_finding(check, source, Some(cause), format_args!("{detail}: {evidence}"))
+            }
+            None => self.add_finding(check, source, None, detail),
+        }
+    }
+
+    /// Reports a mistake, and keeps it as the reason for any wrong picture that follows.
+    #[expect(dead_code)]
+    pub(crate) fn report_cause(&mut self, check: Check, source: Source, diagnosis: Diagnosis) {
+        self.add_finding(check, source, Some(diagnosis.cause), format_args!("{}", diagnosis.evidence));
+        self.suspicion = Some(diagnosis);
+    }
+
+    pub(crate) fn add_finding(
+        &mut self,
+        check: Check,
+        source: Source,
+        cause: Option<Cause>,
+        detail: fmt::Arguments<'_>,
+    ) {
         if self.timed || check.tap_can_observe() {
-            self.findings.add(check, source, self.now, detail);
+            self.findings.add(check, source, cause, self.now, detail);
         }
     }
 

@@ -13,7 +13,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Chip, Glass, Level, Limit, Nanos, Output, Source};
+use crate::{Chip, Glass, Level, Limit, Nanos, Order, Output, Source};
 
 /// A display controller: it takes commands and data, and keeps pixels in the [`Chip`]'s memory.
 ///
@@ -40,6 +40,27 @@ pub trait Controller: Send {
 
     /// Gives the bytes that are clocked out in answer to the last command. They begin as zeros.
     fn read(&mut self, _into: &mut [u8], _chip: &mut Chip) {}
+
+    /// Whether the last command asks for an answer, so that what is sent meanwhile only drives the clock.
+    fn is_answering(&self) -> bool {
+        false
+    }
+
+    /// Does what time alone has brought about, up to [`Chip::now`]. It is called before each picture is taken.
+    fn catch_up(&mut self, _chip: &mut Chip) {}
+
+    /// When the picture will next change, if nothing more is sent.
+    fn next_movement(&self, _after: Nanos) -> Option<Nanos> {
+        None
+    }
+
+    /// Reports what has been left undone, since nothing more will be sent.
+    fn finish(&mut self, _chip: &mut Chip) {}
+
+    /// The order in which pixels now fill the source and gate lines.
+    fn order(&self) -> Option<Order> {
+        None
+    }
 
     /// The level of an output at a time no earlier than the last command.
     fn output(&self, _output: Output, _at: Nanos) -> Level {
@@ -87,6 +108,8 @@ pub enum Blank {
     DisplayOff,
     /// The backlight line is low.
     BacklightOff,
+    /// The display is on, and the voltages that drive the glass are not.
+    SuppliesOff,
 }
 
 impl fmt::Display for Blank {
@@ -96,6 +119,7 @@ impl fmt::Display for Blank {
             Self::Asleep => "asleep",
             Self::DisplayOff => "display off",
             Self::BacklightOff => "backlight off",
+            Self::SuppliesOff => "supplies off",
         })
     }
 }
@@ -108,6 +132,8 @@ pub struct Limits {
     pub clock_hz: Option<Limit<u32>>,
     /// Who says that bits are taken on the rising edge of the clock.
     pub rising_edge: Option<Source>,
+    /// Who says that the clock has to idle high when CS is tied low.
+    pub idle_high_without_cs: Option<Source>,
     /// The shortest reset pulse.
     pub reset_pulse: Option<Limit<Nanos>>,
     /// The shortest wait between reset and the first command.

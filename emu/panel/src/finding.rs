@@ -5,7 +5,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Check, Level, Nanos, Source};
+use crate::{Cause, Check, Level, Nanos, Source};
 
 /// How many different warnings one check gives in a panel's life, and how many faults. A broken driver repeats
 /// itself.
@@ -27,12 +27,19 @@ pub struct Finding {
     pub bytes: NearbyBytes,
     /// Where the limit comes from.
     pub source: Source,
+    /// The mistake behind it, where the traffic shows one.
+    pub cause: Option<Cause>,
 }
 
 impl Finding {
-    /// Whether the limit is unconfirmed, so that the finding should fail nothing.
+    /// Whether the limit is unconfirmed or commonly exceeded, so that the finding should fail nothing.
     pub fn is_warning(&self) -> bool {
         self.source.only_warns()
+    }
+
+    /// What to change.
+    pub fn remedy(&self) -> &'static str {
+        self.cause.map_or(self.check.remedy(), Cause::remedy)
     }
 }
 
@@ -40,7 +47,8 @@ impl fmt::Display for Finding {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "{} at {}: {}", self.check, self.at, self.detail)?;
         writeln!(f, "  bytes:  {}", self.bytes)?;
-        writeln!(f, "  remedy: {}", self.check.remedy())?;
+        writeln!(f, "  remedy: {}", self.remedy())?;
+        writeln!(f, "  allow:  with `--allow {0}`, or `allow: [{0}]` in a scenario", self.check)?;
         write!(f, "  source: {}", self.source)
     }
 }
@@ -128,7 +136,14 @@ impl Recent {
 
 impl Findings {
     #[cold]
-    pub(crate) fn add(&mut self, check: Check, source: Source, at: Nanos, detail: fmt::Arguments<'_>) {
+    pub(crate) fn add(
+        &mut self,
+        check: Check,
+        source: Source,
+        cause: Option<Cause>,
+        at: Nanos,
+        detail: fmt::Arguments<'_>,
+    ) {
         let record = self.records.entry((check, source.only_warns())).or_default();
         record.times += 1;
         let detail = (record.details.len() < MOST_PER_CHECK).then(|| detail.to_string());
@@ -138,7 +153,7 @@ impl Findings {
         };
         record.details.push(detail.clone());
         let bytes = NearbyBytes { before: self.recent.oldest_first(), after: Vec::new() };
-        self.pending.push(Finding { check, at, detail, bytes, source });
+        self.pending.push(Finding { check, at, detail, bytes, source, cause });
         self.wants_bytes = true;
     }
 

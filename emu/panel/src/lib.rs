@@ -22,9 +22,11 @@
 //! # Ok::<(), mino_panel::ProfileError>(())
 //! ```
 
+mod cause;
 mod check;
 mod chip;
 mod controller;
+mod diagnose;
 pub mod files;
 mod finding;
 mod frame;
@@ -33,18 +35,23 @@ mod memory;
 mod panel;
 mod picture;
 mod profile;
+mod rotation;
 mod text;
 mod trace;
+mod view;
 mod wire;
 
+pub use cause::Cause;
 pub use check::{Check, Limit, Source, UnknownCheck};
 pub use chip::Chip;
 pub use controller::{Blank, Controller, Limits, Scan};
 pub use finding::{Finding, NearbyBytes, Repeats};
 pub use frame::{Frame, Region};
-pub use glass::Glass;
+pub use glass::{Glass, Inks};
+pub use memory::Order;
 pub use panel::{Panel, Remains, Start};
 pub use picture::{Picture, PictureError, Rect};
 pub use profile::{Profile, ProfileError};
+pub use rotation::{Hint, Rotation, UnknownRotation};
 pub use trace::{Trace, VcdWriter};
 pub use wire::{Level, Line, Nanos, Output, SpiSettings};

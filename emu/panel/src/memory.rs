@@ -1,6 +1,6 @@
 //! A controller's display memory, and which parts of it have changed.
 
-use crate::{Profile, Rect, Start};
+use crate::{Picture, Profile, Rect, Start};
 
 /// Set in a cell that still holds what it did at power-on. The low 24 bits of a cell are its colour.
 pub(crate) const UNWRITTEN: u32 = 1 << 31;
@@ -8,12 +8,16 @@ pub(crate) const WHITE: u32 = 0xff_ffff;
 /// With more than this, one box around them all is repainted.
 const MOST_DIRTY_PARTS: usize = 256;
 
-/// The order in which the pixels of a block arrive.
-#[derive(Clone, Copy)]
-pub(crate) struct Order {
-    pub(crate) by_columns: bool,
-    pub(crate) leftwards: bool,
-    pub(crate) upwards: bool,
+/// The order in which pixels arrive. The default is row by row, from the first source and gate lines.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Order {
+    /// One column is filled before the next.
+    pub by_columns: bool,
+    /// From the last source line to the first.
+    pub leftwards: bool,
+    /// From the last gate line to the first.
+    pub upwards: bool,
 }
 
 /// One cell for each pixel, in the order of the chip's source and gate outputs.
@@ -25,20 +29,25 @@ pub(crate) struct Memory {
     dirty: Vec<Rect>,
     /// The bounds of the run of pixels now being written.
     run: Option<Rect>,
+    /// Decides the noise, in a memory that shows it.
+    #[expect(dead_code)]
+    pub(crate) seed: u64,
 }
 
 impl Memory {
     pub(crate) fn at_power_on(profile: &Profile, start: Start) -> Self {
         let (width, height) = profile.glass().memory;
-        let mut cells = vec![UNWRITTEN; (width * height) as usize];
-        if let Start::Cold { seed } = start {
+        let is_paper = profile.glass().paper.is_some();
+        let mut cells = vec![if is_paper { WHITE } else { UNWRITTEN }; (width * height) as usize];
+        let seed = if let Start::Cold { seed } = start { Some(seed) } else { None };
+        if let Some(seed) = seed.filter(|_| !is_paper) {
             let mut noise = fastrand::Rng::with_seed(seed);
             let monochrome = profile.is_monochrome();
             for cell in &mut cells {
                 *cell |= if monochrome { u32::from(noise.bool()) * WHITE } else { noise.u32(..) & WHITE };
             }
         }
-        Self { width, height, cells, dirty: Vec::new(), run: None }
+        Self { width, height, cells, dirty: Vec::new(), run: None, seed: seed.unwrap_or(0) }
     }
 
     #[inline]
@@ -49,6 +58,18 @@ impl Memory {
     #[inline]
     pub(crate) fn row(&self, y: u32) -> &[u32] {
         &self.cells[(y * self.width) as usize..][..self.width as usize]
+    }
+
+    /// The colours alone.
+    pub(crate) fn to_picture(&self) -> Picture {
+        let mut picture = Picture::new(self.width, self.height);
+        assign(picture.pixels_mut().iter_mut(), self.cells.iter().map(|cell| cell & WHITE));
+        picture
+    }
+
+    /// Takes on a picture of its own size.
+    pub(crate) fn restore(&mut self, picture: &Picture) {
+        assign(self.cells.iter_mut(), picture.pixels().iter().copied());
     }
 
     /// Fills `line`, which is part of one row or of one column, from its start or else `backwards`.

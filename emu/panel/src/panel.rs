@@ -1,17 +1,18 @@
 //! A module on its wires.
 
+mod judge;
 mod remains;
 
 pub use remains::Remains;
 
 use crate::frame::Tally;
-use crate::glass::View;
 use crate::memory::Memory;
 use crate::trace::Traffic;
+use crate::view::View;
 use crate::wire::Levels;
 use crate::{
-    Blank, Check, Chip, Controller, Finding, Frame, Level, Limits, Line, Nanos, Output, Picture, Profile,
-    Repeats, Scan, SpiSettings, Trace,
+    Blank, Check, Chip, Controller, Finding, Frame, Hint, Level, Limits, Line, Nanos, Output, Picture,
+    Profile, Repeats, Scan, SpiSettings, Trace,
 };
 
 // The control byte of an I2C transfer.
@@ -46,6 +47,8 @@ pub struct Panel {
     spi: Option<SpiSettings>,
     /// Settings are judged when first used, so that the finding has a time and bytes.
     spi_judged: bool,
+    /// Whether CS has ever risen, or has been remarked on for not doing so.
+    cs_is_driven: bool,
     reset_since: Nanos,
     tally: Tally,
     /// Whether any pixel has been written since power-on.
@@ -53,6 +56,8 @@ pub struct Panel {
     /// Whether memory may have come on show since the last search for unwritten pixels.
     may_show_unwritten: bool,
     start: Start,
+    hint: Option<Hint>,
+    hinted: bool,
 }
 
 impl Panel {
@@ -68,15 +73,22 @@ impl Panel {
             limits: controller.limits(),
             controller,
             chip: Chip::new(Memory::at_power_on(profile, start)),
-            view: View::new(glass, !matches!(start, Start::Cold { .. })),
+            view: View::new(
+                glass,
+                profile.rotation().unwrap_or_default(),
+                !matches!(start, Start::Cold { .. }),
+            ),
             levels: Levels::IDLE,
             spi: None,
             spi_judged: true,
+            cs_is_driven: false,
             reset_since: Nanos(0),
             tally: Tally::default(),
             drawn: false,
             may_show_unwritten: false,
             start,
+            hint: None,
+            hinted: profile.rotation().is_some(),
         }
     }
 
@@ -105,15 +117,27 @@ impl Panel {
         }
     }
 
+    /// Says that bytes come over an 8-bit parallel bus, on which some controllers take more pixel formats.
+    pub fn use_parallel_bus(&mut self) {
+        self.chip.parallel = true;
+    }
+
+    /// Gives the level of a real module's BUSY pin. From the first call on, it overrules the model's own times.
+    pub fn observe_busy(&mut self, level: Level) {
+        self.chip.busy_seen = Some(level);
+    }
+
     /// Drives a control wire.
     #[inline]
     pub fn set_line(&mut self, line: Line, level: Level, at: Nanos) {
-        if self.drive(line, level, at) && line == Line::Reset {
-            self.chip.now = at;
-            match level {
-                Level::Low => self.enter_reset(),
-                Level::High => self.leave_reset(),
-            }
+        if !self.drive(line, level, at) {
+            return;
+        }
+        match (line, level) {
+            (Line::ChipSelect, Level::High) => self.cs_is_driven = true,
+            (Line::Reset, Level::Low) => self.enter_reset(at),
+            (Line::Reset, Level::High) => self.leave_reset(at),
+            _ => {}
         }
     }
 
@@ -151,14 +175,25 @@ impl Panel {
         }
     }
 
-    /// Gives the bytes that the controller clocks out on MISO from `at`, which are zeros unless it was asked
+    /// Gives the bytes that the controller clocks out on MISO or SDA from `at`, which are zeros unless it was asked
     /// for something. For a transfer in both directions, call this and then [`write`](Self::write).
     pub fn read(&mut self, into: &mut [u8], at: Nanos) {
         self.chip.now = at;
         into.fill(0);
-        if self.level(Line::ChipSelect) == Level::Low && self.level(Line::Reset) == Level::High {
+        let selected = self.level(Line::ChipSelect) == Level::Low || self.profile.i2c_address().is_some();
+        if selected && self.level(Line::Reset) == Level::High {
             self.controller.read(into, &mut self.chip);
         }
+    }
+
+    /// Whether the last command was a read, so that what is clocked now only drives the clock.
+    pub fn is_answering(&self) -> bool {
+        self.controller.is_answering()
+    }
+
+    /// The first time later than `after` at which the picture changes by itself, as a scrolling OLED's does.
+    pub fn next_movement(&self, after: Nanos) -> Option<Nanos> {
+        self.controller.next_movement(after)
     }
 
     /// The level of a wire that the module drives. One that it does not have is low.
@@ -194,6 +229,8 @@ impl Panel {
     pub fn settle(&mut self, at: Nanos) -> Frame {
         self.chip.now = at;
         self.end_run();
+        self.controller.catch_up(&mut self.chip);
+        self.end_run();
         let scan = Scan { blank: self.blank(), ..self.controller.scan() };
         let moved = std::mem::take(&mut self.chip.rows_moved) && self.view.read_rows(&*self.controller);
         let everything = self.view.set_scan(scan) || moved;
@@ -201,6 +238,9 @@ impl Panel {
         if everything || self.tally.has_runs() {
             changed_pixels = self.view.repaint(&self.chip.memory, everything);
             self.chip.memory.mark_clean();
+        }
+        if self.tally.has_runs() {
+            self.judge_drawing();
         }
         self.may_show_unwritten |= everything;
         // Many drivers switch the display on and leave clearing it to their caller, so wait for the first pixel.
@@ -210,13 +250,28 @@ impl Panel {
         self.tally.finish(changed_pixels, |cells| self.view.locate(cells))
     }
 
-    /// The glass at the last [`settle`](Self::settle). A blank screen is black.
+    /// Says that nothing more will be sent, so that what was left undone is reported, such as e-paper that was
+    /// drawn to and not refreshed.
+    pub fn finish(&mut self, at: Nanos) {
+        self.chip.now = at;
+        self.controller.finish(&mut self.chip);
+    }
+
+    /// Advice that has come up since the last call. Each piece is given once.
+    pub fn take_hint(&mut self) -> Option<Hint> {
+        self.hint.take()
+    }
+
+    /// The glass, as it is mounted, at the last [`settle`](Self::settle). A blank screen is black.
     pub fn picture(&self) -> &Picture {
         self.view.picture()
     }
 
-    /// Why the screen is blank, if it is.
+    /// Why the screen is blank, if it is. E-paper never is.
     pub fn blank(&self) -> Option<Blank> {
+        if self.profile.glass().paper.is_some() {
+            return None;
+        }
         let low = |line| self.levels.get(line) == Level::Low;
         let unlit = low(Line::Backlight).then_some(Blank::BacklightOff);
         low(Line::Reset).then_some(Blank::InReset).or(self.controller.scan().blank).or(unlit)
@@ -229,7 +284,7 @@ impl Panel {
 
     /// Reports a fault that only the bus can see, adding the bytes around it.
     pub fn report(&mut self, check: Check, at: Nanos, detail: String) {
-        self.chip.findings.add(check, check.source(), at, format_args!("{detail}"));
+        self.chip.findings.add(check, check.source(), None, at, format_args!("{detail}"));
     }
 
     /// The findings since the last call. Exact repeats are left out, and a check gives at most eight warnings
@@ -320,46 +375,21 @@ impl Panel {
         }
     }
 
-    fn enter_reset(&mut self) {
-        self.reset_since = self.chip.now;
+    fn enter_reset(&mut self, at: Nanos) {
+        (self.chip.now, self.reset_since, self.chip.suspicion) = (at, at, None);
         self.controller.reset();
         self.chip.rescan();
     }
 
-    fn leave_reset(&mut self) {
-        let held = self.chip.now - self.reset_since;
+    fn leave_reset(&mut self, at: Nanos) {
+        self.chip.now = at;
+        let held = at - self.reset_since;
         if let Some(least) = self.limits.reset_pulse.filter(|least| held < least.value) {
             let detail = format_args!("reset was low for {held}, and needs {}", least.value);
             self.chip.report_from(Check::ResetPulse, least.source, detail);
         }
         if let Some(least) = self.limits.reset_wait {
             self.chip.require_wait(Check::ResetWait, "reset", least);
-        }
-    }
-
-    #[cold]
-    fn judge_spi(&mut self) {
-        self.spi_judged = true;
-        let Some(spi) = self.spi else { return };
-        if let Some(most) = self.limits.clock_hz.filter(|most| spi.hz > most.value) {
-            let [actual, limit] = [spi.hz, most.value].map(|hz| f64::from(hz / 1_000) / 1e3);
-            let detail = format_args!("the clock runs at {actual} MHz, and the limit is {limit} MHz");
-            self.chip.report_from(Check::ClockTooFast, most.source, detail);
-        }
-        if let Some(source) = self.limits.rising_edge.filter(|_| !spi.samples_on_rising_edge()) {
-            let detail =
-                format_args!("in mode {} data changes on the rising edge, just as it is read", spi.mode);
-            self.chip.report_from(Check::SpiMode, source, detail);
-        }
-    }
-
-    fn judge_unwritten(&mut self) {
-        // After a warm start they were written, only not in our sight.
-        if self.start != Start::Warm
-            && let Some((count, bounds)) = self.view.unwritten(&self.chip.memory)
-        {
-            let detail = format_args!("{count} visible pixels, within {bounds}, have never been written");
-            self.chip.report(Check::UnwrittenPixels, detail);
         }
     }
 }

@@ -7,7 +7,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::{Controller, Glass};
+use crate::{Controller, Glass, Rotation};
 
 /// The longest side of a controller's memory.
 const LONGEST_SIDE: u32 = 2048;
@@ -20,6 +20,7 @@ pub struct Profile {
     name: Arc<str>,
     glass: Glass,
     i2c_address: Option<u8>,
+    rotation: Option<Rotation>,
     monochrome: bool,
     new_controller: Arc<NewController>,
 }
@@ -80,7 +81,14 @@ impl Profile {
     ) -> Result<Self, ProfileError> {
         check_sizes(&glass)?;
         let new_controller = Arc::new(move |_: &Glass| Box::new(new_controller()) as Box<dyn Controller>);
-        Ok(Self { name: name.into(), glass, i2c_address: None, monochrome: false, new_controller })
+        Ok(Self {
+            name: name.into(),
+            glass,
+            i2c_address: None,
+            rotation: None,
+            monochrome: false,
+            new_controller,
+        })
     }
 
     /// The same module on I2C, at a seven-bit address.
@@ -93,14 +101,25 @@ impl Profile {
         Ok(Self { i2c_address: Some(address), ..self })
     }
 
+    /// The same module, mounted so far clockwise from upright. Pictures and regions are then as they are seen.
+    #[must_use]
+    pub fn rotated(self, rotation: Rotation) -> Self {
+        Self { rotation: Some(rotation), ..self }
+    }
+
     /// What the module is called.
     pub fn name(&self) -> &str {
         &self.name
     }
 
-    /// The width and height of the upright glass.
+    /// The width and height of the glass as it is mounted.
     pub fn size(&self) -> (u32, u32) {
-        (self.glass.visible.width, self.glass.visible.height)
+        self.rotation.unwrap_or_default().turn_size((self.glass.visible.width, self.glass.visible.height))
+    }
+
+    /// How the glass is mounted, if that has been said.
+    pub fn rotation(&self) -> Option<Rotation> {
+        self.rotation
     }
 
     /// The module's address if it is on I2C, or `None` if it is on SPI.
@@ -128,6 +147,7 @@ impl fmt::Debug for Profile {
             .field("name", &self.name)
             .field("glass", &self.glass)
             .field("i2c_address", &self.i2c_address)
+            .field("rotation", &self.rotation)
             .finish_non_exhaustive()
     }
 }

@@ -204,6 +204,7 @@ impl Controller for Ili9225 {
                 source: Source::Unconfirmed("the 100 ns write cycle of the ILI9325, a related chip"),
             }),
             rising_edge: Some(Source::Unconfirmed("published ILI9225 drivers use mode 0")),
+            idle_high_without_cs: None,
             reset_pulse: Some(Limit {
                 value: Nanos::from_millis(1),
                 source: Source::Unconfirmed("the least that a published ILI9225 driver names"),

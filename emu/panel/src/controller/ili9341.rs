@@ -11,6 +11,7 @@ pub(crate) static MODEL: Model = Model {
             source: Source::Datasheet("ILI9341 datasheet V1.05, 18.3.4: a write cycle of 100 ns"),
         }),
         rising_edge: Some(Source::Unconfirmed("as on the ST7735, a related chip")),
+        idle_high_without_cs: None,
         reset_pulse: Some(Limit {
             value: Nanos::from_micros(10),
             source: Source::Datasheet("ILI9341 datasheet V1.05, page 225, reset timing, note 2"),

@@ -155,6 +155,7 @@ impl Controller for Ssd1306 {
                 source: Source::Datasheet("SSD1306 datasheet, table 13-4: a clock cycle of 100 ns"),
             }),
             rising_edge: Some(Source::Datasheet("SSD1306 datasheet, 8.1.3")),
+            idle_high_without_cs: None,
             reset_pulse: Some(Limit {
                 value: Nanos::from_micros(3),
                 source: Source::Datasheet("SSD1306 datasheet, 8.9"),

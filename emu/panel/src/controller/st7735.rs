@@ -13,6 +13,7 @@ pub(crate) static MODEL: Model = Model {
             source: Source::Unconfirmed("a write cycle of 66 ns, as drivers quote the datasheet"),
         }),
         rising_edge: Some(Source::Datasheet("ST7735 datasheet V1.7, 9.3.2")),
+        idle_high_without_cs: None,
         reset_pulse: Some(Limit { value: Nanos::from_micros(10), source: BY_ANALOGY }),
         reset_wait: Some(Limit { value: Nanos::from_millis(5), source: BY_ANALOGY }),
     },

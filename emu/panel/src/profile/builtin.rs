@@ -51,6 +51,7 @@ impl Module {
             name: self.name.into(),
             glass: self.glass,
             i2c_address: self.i2c_address,
+            rotation: None,
             monochrome: self.part == Part::Ssd1306,
             new_controller: Arc::new(move |glass| self.part.controller(glass)),
         }

@@ -6,7 +6,7 @@ use serde::Deserialize;
 
 use super::builtin::{self, Part};
 use super::check_sizes;
-use crate::{Glass, Profile, Rect};
+use crate::{Glass, Profile, Rect, Rotation};
 
 const VERSION: u32 = 1;
 const MOST_BYTES: u64 = 64 * 1024;
@@ -33,6 +33,8 @@ struct Description {
     bgr: Option<bool>,
     inverted: Option<bool>,
     interlaced: Option<bool>,
+    round: Option<bool>,
+    rotation: Option<Rotation>,
     i2c_address: Option<u8>,
 }
 
@@ -67,7 +69,7 @@ impl Description {
         }
         check_sizes(&glass).map_err(|error| error.to_string())?;
         let name = self.name.as_deref().unwrap_or(file_stem).replace(char::is_control, " ");
-        let profile = Profile { name: name.into(), glass, ..base.profile() };
+        let profile = Profile { name: name.into(), glass, rotation: self.rotation, ..base.profile() };
         match self.i2c_address {
             None => Ok(profile),
             Some(address) if base.part == Part::Ssd1306 => {
@@ -88,6 +90,8 @@ impl Description {
             bgr: self.bgr.unwrap_or(base.bgr),
             inverted: self.inverted.unwrap_or(base.inverted),
             interlaced: self.interlaced.unwrap_or(base.interlaced),
+            round: self.round.unwrap_or(base.round),
+            paper: base.paper,
         }
     }
 }

@@ -49,6 +49,7 @@ fn a_finding_says_what_when_among_which_bytes_and_on_whose_word() {
         "sleep-wait at 1.5 ms: a command came 1.5 ms after SLPIN, which needs 5 ms
   bytes:  data 02 03 04 05 06 07 08 09 0a 0b 0c cmd 10 >> cmd 2a data 00 01 00 02 00
   remedy: wait longer between entering or leaving sleep and the next command
+  allow:  with `--allow sleep-wait`, or `allow: [sleep-wait]` in a scenario
   source: ILI9341 datasheet V1.05, 8.2.11 and 8.2.12"
     );
 }

@@ -1,0 +1,75 @@
+//! Finding the mistake behind a wrong picture, from what the traffic shows.
+
+use crate::cause::Diagnosis;
+use crate::memory::{Memory, UNWRITTEN};
+use crate::{Cause, Glass, Rect};
+
+/// Why the glass shows memory that was never written, going by where the drawing went instead.
+pub(crate) fn unwritten(memory: &Memory, glass: &Glass) -> Option<Diagnosis> {
+    let (drawn, solid) = written_part(memory)?;
+    let visible = glass.visible;
+    // Scattered drawing on a screen that was never cleared says nothing about the driver's idea of its place.
+    if !solid || area(drawn) * 4 < area(visible) {
+        return None;
+    }
+    let on_glass_alone = drawn.union(visible) == visible;
+    let (cause, evidence) = if drawn.union(visible) == drawn {
+        (Cause::RowsMoved, "scrolling or a row setting shows memory from beyond the glass".to_owned())
+    } else if (drawn.width, drawn.height) == (visible.width, visible.height) {
+        (
+            Cause::Offset,
+            format!(
+                "the offset is wrong, since the drawing fills {drawn} of the memory and the glass shows {visible}"
+            ),
+        )
+    } else if visible.width != visible.height
+        && (drawn.width, drawn.height)
+            == (visible.height.min(glass.memory.0), visible.width.min(glass.memory.1))
+        && !on_glass_alone
+    {
+        (
+            Cause::ExchangedAxes,
+            format!(
+                "width and height are exchanged, since the drawing fills {drawn} and the glass shows {visible}"
+            ),
+        )
+    } else if !on_glass_alone || is_pushed_off_the_memory(drawn, glass) {
+        (
+            Cause::Offset,
+            format!(
+                "the offset or size is wrong, since the drawing fills {drawn} of the memory and the glass shows {visible}"
+            ),
+        )
+    } else if touches_a_corner(drawn, visible) {
+        (Cause::Size, format!("the drawing fills only {drawn} of the memory, and the glass shows {visible}"))
+    } else {
+        return None;
+    };
+    Some(Diagnosis::new(cause, evidence))
+}
+
+/// Whether a narrow strip is missing on both axes, as when a driver adds an offset that the module lacks.
+fn is_pushed_off_the_memory(drawn: Rect, glass: &Glass) -> bool {
+    let missing = [glass.visible.width - drawn.width, glass.visible.height - drawn.height];
+    missing.iter().all(|strip| (1..=4).contains(strip))
+}
+
+/// The bounds of what has been written, and whether all within them has been.
+fn written_part(memory: &Memory) -> Option<(Rect, bool)> {
+    let cells =
+        (0..memory.size().1).flat_map(|y| (0..).zip(memory.row(y)).map(move |(x, cell)| (x, y, cell)));
+    let written = cells.filter(|(.., cell)| *cell & UNWRITTEN == 0);
+    let (bounds, count) = written
+        .map(|(x, y, _)| (Rect { x, y, width: 1, height: 1 }, 1))
+        .reduce(|(bounds, count), (pixel, _)| (bounds.union(pixel), count + 1))?;
+    Some((bounds, count == area(bounds)))
+}
+
+fn area(rect: Rect) -> u32 {
+    rect.width * rect.height
+}
+
+fn touches_a_corner(part: Rect, whole: Rect) -> bool {
+    (part.x == whole.x || part.x + part.width == whole.x + whole.width)
+        && (part.y == whole.y || part.y + part.height == whole.y + whole.height)
+}
