@@ -1,5 +1,7 @@
 //! Scenarios under `cargo test`, with insta as the judge of their pictures.
 
+use std::cell::RefCell;
+use std::io::{self, Write};
 use std::panic::{self, AssertUnwindSafe};
 use std::path::{self, Path, PathBuf};
 use std::process::ExitCode;
@@ -11,7 +13,11 @@ use libtest_mimic::{Arguments, Failed, Trial};
 use mino_panel::Picture;
 use mino_sim::{Device, Options};
 
-use crate::{Emulated, Fault, Mismatches, RunOptions, Scenario, Shot, Status, Suite, Target, slug};
+use crate::files::shown;
+use crate::{
+    Description, Emulated, Fault, Mismatches, Problem, RunOptions, Scenario, Shot, Status, Suite, Target,
+    named_board, printable, slug,
+};
 
 /// Where the pictures of failures go, from the package's folder.
 const OUT: &str = "mino-out";
@@ -20,6 +26,8 @@ const OUT: &str = "mino-out";
 /// fails on a stored picture that no scenario uses. A relative `folder` starts at the package's own. Set
 /// `MINO_NO_HANG_TIMERS` to stop the firmware in a debugger.
 ///
+/// This one knows only the emulator, so its tests fail if `MINO_TARGET` names a board.
+///
 /// ```no_run
 /// # fn device() -> mino_sim::Device { unimplemented!() }
 /// fn main() -> std::process::ExitCode {
@@ -27,27 +35,59 @@ const OUT: &str = "mino-out";
 /// }
 /// ```
 pub fn test_folder(device: &Device, folder: impl AsRef<Path>) -> ExitCode {
-    test_folder_on(device, folder, |device| {
+    run_trials(device, folder.as_ref(), &Arguments::from_args(), |device, scenario, out| {
+        if let Some(board) = named_board() {
+            let remedy = "it needs mino-kit with the `runner` feature";
+            return Err(format!(
+                "MINO_TARGET is `{}`, but this test cannot reach a board: {remedy}",
+                printable(&board)
+            )
+            .into());
+        }
         let mut options = Options::default();
         options.hang_timeout.take_if(|_| std::env::var_os("MINO_NO_HANG_TIMERS").is_some());
-        Ok(Box::new(Emulated::with_options(device, options)))
+        test(&mut Emulated::with_options(device, options), scenario, out)
     })
 }
 
-/// As [`test_folder`], on the target that `open` gives for each test.
+thread_local! {
+    /// The target of [`test_folder_on`], between its tests.
+    static OPEN: RefCell<Option<Box<dyn Target>>> = const { RefCell::new(None) };
+}
+
+/// As [`test_folder`], one test after another on the target that `open` gives. A test that fails leaves the next to
+/// open it again.
 pub fn test_folder_on(
     device: &Device,
     folder: impl AsRef<Path>,
     open: impl Fn(&Device) -> Result<Box<dyn Target>, Fault> + Send + Sync + 'static,
 ) -> ExitCode {
-    let (folder, open) = (folder.as_ref(), Arc::new(open));
+    // With one thread, the tests run on this one.
+    let arguments = Arguments { test_threads: Some(1), ..Arguments::from_args() };
+    let code = run_trials(device, folder.as_ref(), &arguments, move |device, scenario, out| {
+        let mut target = OPEN.take().map_or_else(|| open(device).map_err(Problem::from), Ok)?;
+        let Description { name, build, pixels_from, .. } = target.describe();
+        let _ = write!(io::stdout(), "({}: {build}, pixels from the {pixels_from}) ", printable(&name));
+        test(&mut *target, scenario, out).map(|()| OPEN.set(Some(target)))
+    });
+    OPEN.take();
+    code
+}
+
+fn run_trials(
+    device: &Device,
+    folder: &Path,
+    arguments: &Arguments,
+    test: impl Fn(&Device, &Scenario, PathBuf) -> Result<(), Failed> + Send + Sync + 'static,
+) -> ExitCode {
+    let test = Arc::new(test);
     let suite = Suite::load(&[folder], &device.steps());
     let mut trials = Vec::new();
     for scenario in &suite.scenarios {
         let name = test_name(scenario.path(), folder);
         let (device, scenario, out) = (device.clone(), scenario.clone(), Path::new(OUT).join(slug(&name)));
-        let open = Arc::clone(&open);
-        trials.push(Trial::test(name, move || test(&mut *open(&device)?, &scenario, out)));
+        let test = Arc::clone(&test);
+        trials.push(Trial::test(name, move || test(&device, &scenario, out)));
     }
     for error in suite.errors.iter().cloned() {
         trials.push(Trial::test(test_name(&error.path, folder), move || Err(error.into())));
@@ -56,12 +96,12 @@ pub fn test_folder_on(
         let folder = folder.to_owned();
         trials.push(Trial::test("every_snapshot_is_referenced", move || all_referenced(&suite, &folder)));
     }
-    libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
+    libtest_mimic::run(arguments, trials).exit_code()
 }
 
 fn test_name(path: &Path, folder: &Path) -> String {
     let inside = path.strip_prefix(folder).ok().filter(|inside| *inside != Path::new("")).unwrap_or(path);
-    inside.with_extension("").iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("::")
+    inside.with_extension("").iter().map(|part| shown(part.as_ref())).collect::<Vec<_>>().join("::")
 }
 
 fn test(target: &mut (dyn Target + 'static), scenario: &Scenario, out: PathBuf) -> Result<(), Failed> {
@@ -76,16 +116,16 @@ fn test(target: &mut (dyn Target + 'static), scenario: &Scenario, out: PathBuf) 
         let refused = report.shots.iter().filter(|shot| !insta_accepts(&folder, shot));
         complaints.extend(refused.map(|shot| {
             let header = if shot.matches() { ", but its .snap file is missing or damaged" } else { "" };
-            format!("{}: {shot}{header}", scenario.path().display())
+            format!("{}: {shot}{header}", shown(scenario.path()))
         }));
     }
     if complaints.is_empty() {
         return Ok(());
     }
     let log = report.log_before_failure().into_iter();
-    complaints.extend(log.map(|(at_ms, line)| format!("log at {at_ms} ms: {}", crate::printable(line))));
+    complaints.extend(log.map(|(at_ms, line)| format!("log at {at_ms} ms: {}", printable(line))));
     let pictures = report.save_pictures(&path::absolute(out)?)?;
-    complaints.extend(pictures.iter().map(|path| format!("see {}", path.display())));
+    complaints.extend(pictures.iter().map(|path| format!("see {}", shown(path))));
     Err(complaints.join("\n").into())
 }
 
@@ -101,8 +141,7 @@ fn insta_accepts(folder: &Path, shot: &Shot) -> bool {
 }
 
 fn all_referenced(suite: &Suite, folder: &Path) -> Result<(), Failed> {
-    let files: Vec<String> =
-        suite.unreferenced(folder)?.iter().map(|path| path.display().to_string()).collect();
+    let files: Vec<String> = suite.unreferenced(folder)?.iter().map(|path| shown(path)).collect();
     if files.is_empty() {
         return Ok(());
     }

@@ -43,7 +43,7 @@ pub use session::Session;
 pub use snapshot::{Cause, Comparison, Difference, Shot, Snapshots};
 pub use step::{Action, Budget, Step};
 pub use suite::Suite;
-pub use target::{Build, Description, PixelsFrom, Restart, Target, Timing};
+pub use target::{Build, Description, PixelsFrom, Restart, Target, Timing, named_board};
 pub use text::{slug, unknown};
 pub use units::{DurationError, parse_duration_ms};
 pub use watcher::{Input, Watcher};

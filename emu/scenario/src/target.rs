@@ -13,6 +13,9 @@ use crate::Fault;
 /// Every time here is on the scenario's clock: milliseconds since [`boot`](Self::boot), which go on through a
 /// power cycle although the firmware's own clock restarts. One target runs many scenarios, one after another.
 /// It gives the board back when it is dropped.
+///
+/// # Errors
+/// Each method that can fail says by its [`Fault`] whose doing that is: the firmware's, the rig's or the caller's.
 pub trait Target {
     /// What this target is, and what it cannot see.
     fn describe(&self) -> Description;
@@ -68,6 +71,12 @@ pub trait Target {
     fn take_timing(&mut self) -> Option<Timing> {
         None
     }
+}
+
+/// The target that the environment variable `MINO_TARGET` names for tests, unless that is the emulator.
+pub fn named_board() -> Option<String> {
+    let name = std::env::var_os("MINO_TARGET")?.to_string_lossy().trim().to_owned();
+    (!name.is_empty() && !name.eq_ignore_ascii_case("emu")).then_some(name)
 }
 
 /// What a report says about a [`Target`].

@@ -29,7 +29,7 @@
 //! | Feature | Adds |
 //! |---|---|
 //! | `window` (default) | the window; implies `runner` |
-//! | `runner` | `main`, and boards as targets |
+//! | `runner` | `main`, and boards as `targets`, also for `test_folder` |
 //! | `probe` | debug probes, through probe-rs; implies `runner` |
 //! | `serve` | the `link` and `serve` modules: a simulated board behind the real link |
 //! | `embassy` | a virtual embassy-time driver |
@@ -39,9 +39,11 @@
 #[cfg(feature = "serve")]
 pub use mino_link as link;
 #[cfg(feature = "runner")]
-pub use mino_runner::main;
+pub use mino_runner::{Project, main, main_for, targets, test_folder};
 pub use mino_scenario as scenario;
-pub use mino_scenario::{Budget, Fault, Problem, Scenario, Session, Target, test_folder};
+#[cfg(not(feature = "runner"))]
+pub use mino_scenario::test_folder;
+pub use mino_scenario::{Budget, Fault, Problem, Scenario, Session, Target};
 #[cfg(feature = "serve")]
 pub use mino_serve as serve;
 pub use mino_sim::panel::Profile;

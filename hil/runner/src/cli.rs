@@ -1,17 +1,14 @@
 //! The command line.
 
-use std::path::Path;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use mino_scenario::{Fault, Problem, Status};
 use mino_sim::Device;
 
-use crate::commands::{check, explore, review, run, soak};
-use crate::{board, interrupt, link, terminal};
-
-/// The name that the help texts are written with. A program of another name shows its own.
-const PROGRAM: &str = "mino-hil";
+use crate::commands::{bringup, check, doctor, explore, flash, list, review, run, screenshot, soak};
+use crate::project::{Project, USUAL_NAME, program};
+use crate::{interrupt, terminal};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -44,17 +41,15 @@ enum Command {
     Explore(explore::Args),
     Soak(soak::Args),
     /// Writes an ELF file to a board through a probe, unless it is there already
-    Flash(board::FlashArgs),
+    Flash(flash::Args),
     /// Checks a new board's wiring: the display, each button and the EEPROM
-    Bringup(board::BringupArgs),
-    #[command(hide = true)]
-    ProbeHelper,
+    Bringup(bringup::Args),
     /// Saves what a running board shows, by asking it to redraw
-    Screenshot(link::ScreenshotArgs),
+    Screenshot(screenshot::Args),
     /// Lists serial ports and probes, as entries for a rig file
-    List(link::ListArgs),
+    List(list::Args),
     /// Says why a board cannot be reached, or measures its link
-    Doctor(link::DoctorArgs),
+    Doctor(doctor::Args),
     /// Prints a completion script for a shell
     #[command(
         after_help = "Example:\n  mino-hil completions fish > ~/.config/fish/completions/mino-hil.fish"
@@ -71,11 +66,7 @@ impl Command {
         match self {
             #[cfg(feature = "window")]
             Self::Window(_) => false,
-            Self::Review(_)
-            | Self::Check(_)
-            | Self::List(_)
-            | Self::ProbeHelper
-            | Self::Completions { .. } => false,
+            Self::Review(_) | Self::Check(_) | Self::List(_) | Self::Completions { .. } => false,
             _ => true,
         }
     }
@@ -83,9 +74,14 @@ impl Command {
 
 /// Parses the command line and carries it out. `device` is the firmware that the `emu` target runs.
 pub fn main(device: Device) -> ExitCode {
+    main_for(device, Project::default())
+}
+
+/// As [`main`], with a project's own defaults and advice.
+pub fn main_for(device: Device, project: Project) -> ExitCode {
+    project.adopt();
     let mut arguments: Vec<_> = std::env::args_os().collect();
-    // Building a whole workspace switches the feature on for `mino-hil` too, whose default is its help.
-    if cfg!(feature = "window") && arguments.len() == 1 && program() != PROGRAM {
+    if cfg!(feature = "window") && arguments.len() == 1 && !project.help_by_default {
         arguments.push("window".into());
     }
     let cli =
@@ -122,12 +118,11 @@ fn execute(command: Command, device: &Device) -> Result<Status, Fault> {
         Command::Check(args) => check::run(&args, device),
         Command::Explore(args) => explore::run(&args, device),
         Command::Soak(args) => soak::run(&args, device),
-        Command::Flash(args) => board::flash(args).map(done),
-        Command::Bringup(args) => board::bringup(args).map(done),
-        Command::ProbeHelper => board::probe_helper().map(done),
-        Command::Screenshot(args) => link::screenshot(args).map(done),
-        Command::List(args) => link::list(args).map(done),
-        Command::Doctor(args) => link::doctor(args).map(done),
+        Command::Flash(args) => flash::run(&args).map(done),
+        Command::Bringup(args) => bringup::run(&args).map(done),
+        Command::Screenshot(args) => screenshot::run(&args).map(done),
+        Command::List(args) => list::run(&args).map(done),
+        Command::Doctor(args) => doctor::run(&args).map(done),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut definition(), program(), &mut script);
@@ -137,15 +132,9 @@ fn execute(command: Command, device: &Device) -> Result<Status, Fault> {
     }
 }
 
-/// The name that this program was started by.
-pub(crate) fn program() -> String {
-    let path = std::env::args_os().next().unwrap_or_else(|| PROGRAM.into());
-    Path::new(&path).file_stem().map_or(PROGRAM.into(), |name| name.to_string_lossy().into())
-}
-
 fn definition() -> clap::Command {
     let renamed = |command: clap::Command| match command.get_after_help().map(ToString::to_string) {
-        Some(examples) => command.after_help(examples.replace(PROGRAM, &program())),
+        Some(examples) => command.after_help(examples.replace(USUAL_NAME, program())),
         None => command,
     };
     renamed(Cli::command().name(program())).mut_subcommands(renamed)
@@ -158,14 +147,14 @@ mod tests {
     /// The commands in a help text: what follows the program's name, up to a remark or a redirection.
     fn examples(command: &clap::Command) -> Vec<String> {
         let help = command.get_after_help().map(ToString::to_string).unwrap_or_default();
-        let lines = help.lines().map(str::trim).filter(|line| line.starts_with(PROGRAM));
+        let lines = help.lines().map(str::trim).filter(|line| line.starts_with(USUAL_NAME));
         lines.filter_map(|line| line.split("  ").next()?.split(" >").next().map(String::from)).collect()
     }
 
     #[test]
     fn every_command_has_examples_that_parse() {
         let cli = Cli::command();
-        for command in cli.get_subcommands().filter(|command| !command.is_hide_set()).chain([&cli]) {
+        for command in cli.get_subcommands().chain([&cli]) {
             assert!(!examples(command).is_empty(), "`{}` has no example", command.get_name());
             for example in examples(command) {
                 Cli::try_parse_from(example.split(' '))

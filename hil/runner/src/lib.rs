@@ -8,21 +8,27 @@
 //!     mino_runner::main(device())
 //! }
 //! ```
+//!
+//! A test opens the same [`targets`] itself. With the `harness` feature, `test_folder` runs a folder of scenarios
+//! under `cargo test`, on the target that the environment names.
 
-mod board;
 mod cli;
 mod commands;
-mod film;
+#[cfg(feature = "harness")]
+mod harness;
 mod interrupt;
-mod job;
 mod link;
+mod project;
 mod random;
 mod report;
 mod rig;
 mod setup;
-mod spec;
+pub mod targets;
 mod terminal;
 
+pub use cli::{main, main_for};
+#[cfg(feature = "harness")]
+pub use harness::test_folder;
+pub use project::Project;
 #[cfg(unix)]
-pub use board::Renode;
-pub use cli::main;
+pub use targets::Renode;

@@ -1,18 +1,42 @@
-//! What the command line asks of every kind of target.
+//! What is asked of every kind of target.
 
+use std::env;
 use std::path::PathBuf;
 
-/// How to open a target.
+/// How to open a target. The default suits the emulator, and any board that needs no chip named.
 #[derive(Debug, Clone, Default)]
-pub(crate) struct Setup {
-    /// The build that must be running.
-    pub(crate) elf: Option<PathBuf>,
-    /// Run on the board's own clock instead of in lockstep.
-    pub(crate) live: bool,
-    /// Wait for ever for firmware that may be stopped in a debugger.
-    pub(crate) no_hang_timers: bool,
-    /// Keep the display traffic, for a command log or a VCD file.
-    pub(crate) record_trace: bool,
+#[non_exhaustive]
+pub struct Setup {
+    /// The build that must be running. A probe flashes it, Renode loads it, and any other board is held to it.
+    pub elf: Option<PathBuf>,
+    /// The chip behind a probe, as probe-rs names it.
+    pub chip: Option<String>,
     /// A module profile, by name or TOML path, in place of the one that the board names.
-    pub(crate) panel: Option<String>,
+    pub panel: Option<String>,
+    /// Run on the board's own clock instead of in lockstep.
+    pub live: bool,
+    /// Wait for ever for firmware that may be stopped in a debugger.
+    pub no_hang_timers: bool,
+    /// Keep the display traffic, for [`Target::take_trace`](mino_scenario::Target::take_trace).
+    pub record_trace: bool,
+}
+
+impl Setup {
+    /// From `MINO_ELF`, `MINO_CHIP`, `MINO_PANEL` and `MINO_NO_HANG_TIMERS`. An empty value counts as none.
+    pub(crate) fn from_env() -> Self {
+        let set = |name| env::var_os(name).filter(|value| !value.is_empty());
+        let text = |name| set(name).map(|value| value.to_string_lossy().into());
+        Self {
+            elf: set("MINO_ELF").map(PathBuf::from),
+            chip: text("MINO_CHIP"),
+            panel: text("MINO_PANEL"),
+            no_hang_timers: set("MINO_NO_HANG_TIMERS").is_some(),
+            ..Self::default()
+        }
+    }
+
+    /// The files that this names.
+    pub(crate) fn inputs(&self) -> impl Iterator<Item = PathBuf> {
+        self.elf.clone().into_iter().chain(self.panel.as_ref().map(PathBuf::from))
+    }
 }

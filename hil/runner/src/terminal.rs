@@ -2,10 +2,9 @@
 
 use std::fmt::Display;
 use std::io::{self, Write};
-use std::path::Path;
 
 use console::style;
-use mino_scenario::printable;
+pub(crate) use mino_scenario::files::shown;
 
 pub(crate) fn say(text: impl Display) {
     let _ = writeln!(io::stdout().lock(), "{text}");
@@ -17,10 +16,6 @@ pub(crate) fn complain(text: impl Display) {
 
 pub(crate) fn warn(text: impl Display) {
     let _ = writeln!(io::stderr().lock(), "{} {text}", style("warning:").yellow().bold().for_stderr());
-}
-
-pub(crate) fn shown(path: &Path) -> String {
-    printable(&path.to_string_lossy()).into()
 }
 
 /// Game time as `12.345 s`.

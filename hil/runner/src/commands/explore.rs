@@ -9,9 +9,9 @@ use mino_scenario::{
 };
 use mino_sim::Device;
 
-use super::targets::Targets;
-use crate::cli::program;
+use super::flags::Targets;
 use crate::interrupt::{self, Timer};
+use crate::project::program;
 use crate::random::{Monkey, shrink};
 use crate::terminal::{self, counted, seconds, shown};
 

@@ -1,13 +1,18 @@
-//! The subcommands that work on scenarios.
+//! Every subcommand.
 
+pub(crate) mod bringup;
 pub(crate) mod check;
+pub(crate) mod doctor;
 pub(crate) mod explore;
+pub(crate) mod flash;
+pub(crate) mod list;
 pub(crate) mod review;
 pub(crate) mod run;
+pub(crate) mod screenshot;
 pub(crate) mod soak;
 
+mod flags;
 mod selection;
-mod targets;
 
 use std::time::Duration;
 

@@ -6,11 +6,10 @@ use std::time::Instant;
 use mino_scenario::{Fault, Problem, Report, Status, Suite};
 use mino_sim::Device;
 
+use super::flags::Targets;
 use super::selection::Selection;
-use super::targets::Targets;
-use crate::job::{Bench, Extras, Job};
 use crate::report::{Console, Files, Outcome};
-use crate::rig::Rig;
+use crate::rig::{Extras, Job, JobRunner, Rig};
 use crate::setup::Setup;
 use crate::terminal;
 
@@ -67,7 +66,7 @@ pub(crate) fn run(args: &Args, device: &Device) -> Result<Status, Fault> {
         console.summarise(&outcomes, started.elapsed());
         outcomes
     } else {
-        let unrun = jobs.iter().map(|job| Outcome::new(job, Report::stopped_by(Fault::Interrupted)));
+        let unrun = jobs.iter().map(|job| job.outcome(Report::stopped_by(Fault::Interrupted)));
         suite.errors.iter().map(Outcome::invalid).chain(unrun).collect()
     };
     args.reports.write(&outcomes)?;
@@ -76,8 +75,8 @@ pub(crate) fn run(args: &Args, device: &Device) -> Result<Status, Fault> {
 
 fn run_jobs(args: &Args, device: &Device, rig: &Rig, jobs: &[Job], console: &Console) -> Vec<Outcome> {
     let setup = Setup { live: args.live, record_trace: args.extras.need_trace(), ..args.targets.setup() };
-    let bench = Bench { out: &args.out, update: args.update, extras: &args.extras, console };
-    let (outcomes, stopped_by) = rig.run(jobs, device, &setup, &bench);
+    let runner = JobRunner { out: &args.out, update: args.update, extras: &args.extras, console };
+    let (outcomes, stopped_by) = rig.run(jobs, device, &setup, &runner);
     if let Some(fault) = stopped_by {
         console.above_progress(|| terminal::complain(Problem::from(fault)));
     }

@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use mino_scenario::{Fault, Scenario, slug};
 
-use crate::job::Job;
+use crate::rig::Job;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Selection")]

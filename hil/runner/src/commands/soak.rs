@@ -7,7 +7,7 @@ use indicatif::{HumanCount, ProgressBar};
 use mino_scenario::{Fault, Report, RunOptions, Scenario, Status, Target, printable};
 use mino_sim::Device;
 
-use super::targets::Targets;
+use super::flags::Targets;
 use crate::interrupt::{self, Timer};
 use crate::random::{Monkey, Twin};
 use crate::terminal::{self, counted, seconds, shown};

@@ -1,5 +1,7 @@
 //! A board behind the link, as a target for scenarios.
 
+use std::any::Any;
+
 use mino_link::wire::{Boot, Capabilities, Command, Intent};
 use mino_panel::{Blank, Check, Picture, Profile, Start, Trace};
 use mino_scenario::{Build, Description, Fault, PixelsFrom, Restart, Target, Timing};
@@ -8,35 +10,37 @@ use mino_sim::{ButtonState, Event, Values};
 use super::client::Client;
 use super::replica::{Replica, TapRun};
 use super::session::Greeting;
-use super::{Image, Limits, Transport};
+use super::transport::Limits;
+use super::{Image, Transport};
 use crate::setup::Setup;
 
 const BLIND_SPOTS: [&str; 4] = ["the wiring", "the glass", "the SPI clock and mode", "bytes in flight"];
 
-type PowerSwitch = Box<dyn FnMut() -> Result<(), Fault>>;
+type Switch = Box<dyn FnMut() -> Result<(), Fault>>;
 
 /// A board that has answered a handshake. It is given back when this is dropped.
-pub(crate) struct Board {
+pub(crate) struct LinkedBoard {
     name: String,
     pub(super) client: Client,
-    pub(super) greeting: Greeting,
+    pub(crate) greeting: Greeting,
     pub(super) profile: Profile,
     pub(super) replica: Replica,
-    power_switch: Option<PowerSwitch>,
+    power_switch: Option<Switch>,
     live: bool,
     record_trace: bool,
     seed: u64,
     held: u32,
     /// The scenario's clock.
     now: u64,
+    /// Last, so that it outlasts the goodbye.
+    kept: Option<Box<dyn Any>>,
 }
 
-impl Board {
+impl LinkedBoard {
     /// Asks the board what it is, without disturbing it. `connect` is called once the input is known to be good.
     pub(crate) fn open<T: Transport + 'static>(
         name: &str,
         setup: &Setup,
-        limits: Limits,
         connect: impl FnOnce() -> Result<T, Fault>,
     ) -> Result<Self, Fault> {
         let image = setup.elf.as_deref().map(Image::open).transpose()?;
@@ -44,7 +48,7 @@ impl Board {
         let own_profile = setup.panel.as_deref().map(Profile::load).transpose();
         let own_profile = own_profile.map_err(|error| Fault::Input(error.to_string()))?;
 
-        let mut client = Client::new(Box::new(connect()?), image, limits);
+        let mut client = Client::new(Box::new(connect()?), image);
         let greeting = client.greet(Intent::Ask)?;
         if setup.no_hang_timers {
             client.limits = Limits { answer: None, patience: None };
@@ -64,12 +68,18 @@ impl Board {
             seed: 0,
             held: 0,
             now: 0,
+            kept: None,
         })
     }
 
     /// Makes the `power-cycle` step a real one.
-    pub(crate) fn set_power_switch(&mut self, switch: PowerSwitch) {
+    pub(crate) fn set_power_switch(&mut self, switch: Switch) {
         self.power_switch = Some(switch);
+    }
+
+    /// Keeps something, such as a lock, until the board has been given back.
+    pub(crate) fn keep(&mut self, value: impl Any) {
+        self.kept = Some(Box::new(value));
     }
 
     /// The module that the board's display traffic is decoded for.
@@ -125,7 +135,7 @@ impl Board {
     }
 }
 
-impl Target for Board {
+impl Target for LinkedBoard {
     fn describe(&self) -> Description {
         let Greeting { build, buttons, .. } = self.greeting.clone();
         let build = match self.client.image {

@@ -5,11 +5,14 @@ use std::time::Duration;
 use mino_link::wire::{Command, Intent};
 use mino_scenario::Fault;
 
-use super::connection::{Connection, Failure};
+use super::connection::{Breakdown, Connection};
 use super::ending::Ended;
-use super::session::{Follower, Greeting, Handshake, Session};
-use super::{Image, Limits, Transport};
+use super::session::{Follower, Greeting, Handshake, OpenSession};
+use super::transport::Limits;
+use super::{Image, Transport};
 use crate::interrupt;
+use crate::project::program;
+use crate::terminal::shown;
 
 /// A board that misses the goodbye goes back to play by itself.
 const GOODBYE_LIMIT: Duration = Duration::from_secs(1);
@@ -19,13 +22,14 @@ pub(super) struct Client {
     /// The build that must be running.
     pub(super) image: Option<Image>,
     pub(super) limits: Limits,
-    session: Option<Session>,
+    session: Option<OpenSession>,
     /// What stopped the session. Its stream cannot be taken up again.
     fault: Option<Fault>,
 }
 
 impl Client {
-    pub(super) fn new(transport: Box<dyn Transport>, image: Option<Image>, limits: Limits) -> Self {
+    pub(super) fn new(transport: Box<dyn Transport>, image: Option<Image>) -> Self {
+        let limits = Limits::default();
         Self { connection: Connection::new(transport), image, limits, session: None, fault: None }
     }
 
@@ -73,13 +77,13 @@ impl Client {
         }
     }
 
-    fn blame(&mut self, failure: Failure, advice: &str) -> Fault {
+    fn blame(&mut self, failure: Breakdown, advice: &str) -> Fault {
         match failure {
-            Failure::Fault(fault) => fault,
-            Failure::Ended(Ended::Hang(pc)) => Ended::Hang(self.connection.transport.stuck_at().or(pc))
+            Breakdown::Fault(fault) => fault,
+            Breakdown::Ended(Ended::Hang(pc)) => Ended::Hang(self.connection.transport.stuck_at().or(pc))
                 .into_fault(self.image.as_ref(), false),
-            Failure::Ended(ended) => ended.into_fault(self.image.as_ref(), self.connection.has_vanished),
-            Failure::Silent(what) => {
+            Breakdown::Ended(ended) => ended.into_fault(self.image.as_ref(), self.connection.has_vanished),
+            Breakdown::Silent(what) => {
                 let known = self.connection.transport.post_mortem();
                 known.unwrap_or_else(|| Fault::Rig(format!("the board {what}. {advice}")))
             }
@@ -88,12 +92,13 @@ impl Client {
 
     fn check_build(&self, greeting: &Greeting) -> Result<(), Fault> {
         let Some(image) = &self.image else { return Ok(()) };
-        let (wanted, path) = (image.build()?, image.path().display());
+        let (wanted, path) = (image.build()?, shown(image.path()));
         match greeting.build.as_str() {
             build if build == wanted => Ok(()),
             "" => Err(Fault::Rig(format!("the board gives no build id, so it is not known to run {path}"))),
             build => Err(Fault::Rig(format!(
-                "the board runs build {build}, but {path} is build {wanted}: flash it first, as with `mino-hil flash`"
+                "the board runs build {build}, but {path} is build {wanted}: flash it first, as with `{} flash`",
+                program()
             ))),
         }
     }

@@ -39,11 +39,11 @@ pub(super) trait Exchange {
     fn question(&self) -> ToBoard<'_>;
 
     /// May ask for more to be said at once, through `outbox`.
-    fn hear(&mut self, message: ToHost<'_>, outbox: &mut Outbox) -> Result<Heard<Self::Answer>, Failure>;
+    fn hear(&mut self, message: ToHost<'_>, outbox: &mut Outbox) -> Result<Heard<Self::Answer>, Breakdown>;
 }
 
 /// Why an exchange came to nothing.
-pub(super) enum Failure {
+pub(super) enum Breakdown {
     Fault(Fault),
     /// The board says that the session is over.
     Ended(super::ending::Ended),
@@ -51,7 +51,7 @@ pub(super) enum Failure {
     Silent(String),
 }
 
-impl From<Fault> for Failure {
+impl From<Fault> for Breakdown {
     fn from(fault: Fault) -> Self {
         Self::Fault(fault)
     }
@@ -101,7 +101,7 @@ impl Connection {
         exchange: &mut E,
         limit: Option<Duration>,
         go_on: fn() -> Result<(), Fault>,
-    ) -> Result<E::Answer, Failure> {
+    ) -> Result<E::Answer, Breakdown> {
         let mut timers = Timers::new(self.transport.now());
         let mut outbox = Outbox::default();
         outbox.push(&exchange.question());
@@ -133,7 +133,7 @@ impl Connection {
         &mut self,
         exchange: &mut E,
         outbox: &mut Outbox,
-    ) -> Result<Option<Heard<E::Answer>>, Failure> {
+    ) -> Result<Option<Heard<E::Answer>>, Breakdown> {
         while let Some(byte) = self.unread.pop_front() {
             match self.deframer.push(byte) {
                 Some(Incoming::Message(message)) => {
@@ -187,12 +187,12 @@ impl Connection {
         Ok(())
     }
 
-    fn give_up(&mut self, waited: Duration) -> Failure {
+    fn give_up(&mut self, waited: Duration) -> Breakdown {
         if let Some(error) = &self.gone {
             return lost(error).into();
         }
         let seconds = waited.as_secs();
-        Failure::Silent(match &self.noise {
+        Breakdown::Silent(match &self.noise {
             (_, 0) if self.has_vanished => format!("was lost, and then silent for {seconds} s"),
             (_, 0) => format!("was silent for {seconds} s"),
             (shown, total) => {

@@ -1,12 +1,16 @@
 //! What a board is asked outside scenarios: for a screenshot, for bring-up, and to measure the link.
 
 use std::collections::BTreeMap;
+use std::time::{Duration, Instant};
 
 use mino_link::wire::{Boot, Capabilities, Command, Intent, Record};
 use mino_panel::{Picture, Start};
 use mino_scenario::{Fault, Target, printable};
 
-use super::Board;
+use super::LinkedBoard;
+use super::replica::BadStorage;
+
+const ROUND_TRIPS: usize = 51;
 
 /// What answers on the board's I2C bus.
 #[derive(Debug, Default, PartialEq, Eq)]
@@ -16,7 +20,16 @@ pub(crate) struct I2cScan {
     pub(crate) stuck: bool,
 }
 
-impl Board {
+/// How good a link is.
+pub(crate) struct Quality {
+    pub(crate) median_round_trip: Duration,
+    pub(crate) worst_round_trip: Duration,
+    /// The bytes and the time of a whole screen, if the firmware can redraw.
+    pub(crate) redraw: Option<(u64, Duration)>,
+    pub(crate) damaged_frames: u64,
+}
+
+impl LinkedBoard {
     /// The screen of a board in normal play, which is made to draw it again and then plays on.
     pub(crate) fn screenshot(&mut self) -> Result<Picture, Fault> {
         self.require(Capabilities::REDRAW, "redraw")?;
@@ -30,7 +43,7 @@ impl Board {
     /// Reboots into test mode with no need of an EEPROM, and tries every I2C address. The board then waits for
     /// as long as a person takes, until this is dropped.
     pub(crate) fn begin_bringup(&mut self) -> Result<I2cScan, Fault> {
-        self.client.limits.patience = Some(std::time::Duration::from_secs(3600));
+        self.client.limits.patience = Some(Duration::from_secs(3600));
         self.start_afresh(Start::Black);
         self.greet(Intent::Test)?;
         let mut scan = I2cScan::default();
@@ -71,6 +84,34 @@ impl Board {
             }
         })?;
         Ok(pins)
+    }
+
+    /// Boots as a test does, which blanks the scratch region, and says what kept that from working.
+    pub(crate) fn try_storage(&mut self) -> Result<Option<BadStorage>, Fault> {
+        let booted = self.boot(0);
+        self.replica.bad_storage.map_or(booted.map(|()| None), |bad| Ok(Some(bad)))
+    }
+
+    /// Measures beside normal play, which goes on.
+    pub(crate) fn measure(&mut self) -> Result<Quality, Fault> {
+        self.greet(Intent::Watch)?;
+        self.client.connection.traffic = Default::default();
+        let mut trips = (0..ROUND_TRIPS).map(|_| self.weigh(&[])).collect::<Result<Vec<_>, _>>()?;
+        trips.sort_by_key(|&(_, time)| time);
+        let can_redraw = self.greeting.capabilities.has(Capabilities::REDRAW);
+        Ok(Quality {
+            median_round_trip: trips[ROUND_TRIPS / 2].1,
+            worst_round_trip: trips[ROUND_TRIPS - 1].1,
+            redraw: can_redraw.then(|| self.weigh(&[Command::Redraw])).transpose()?,
+            damaged_frames: self.client.connection.traffic.damaged_frames,
+        })
+    }
+
+    /// The bytes and the time that a request's answer takes.
+    fn weigh(&mut self, commands: &[Command]) -> Result<(u64, Duration), Fault> {
+        let (before, start) = (self.client.connection.traffic.bytes_in, Instant::now());
+        self.request(commands)?;
+        Ok((self.client.connection.traffic.bytes_in - before, start.elapsed()))
     }
 
     fn ask(&mut self, command: Command, mut look: impl FnMut(Record<'_>)) -> Result<(), Fault> {

@@ -7,6 +7,9 @@ use std::path::{Path, PathBuf};
 use mino_scenario::{Fault, printable};
 use object::Object;
 
+use crate::project::image_advice;
+use crate::terminal::shown;
+
 const MAX_BYTES: u64 = 1 << 30;
 
 /// An ELF file, read whole.
@@ -18,7 +21,7 @@ pub(crate) struct Image {
 
 impl Image {
     pub(crate) fn open(path: &Path) -> Result<Self, Fault> {
-        let refuse = |why: String| Fault::Input(format!("{}: {why}", path.display()));
+        let refuse = |why: String| Fault::Input(format!("{}: {why}", shown(path)));
         let bytes = read(path).map_err(refuse)?;
         let damaged = |error| refuse(format!("not a whole ELF file ({error})"));
         let build = object::File::parse(&*bytes).and_then(|elf| elf.build_id()).map_err(damaged)?.map(hex);
@@ -36,7 +39,7 @@ impl Image {
     /// The GNU build id, in hexadecimal.
     pub(crate) fn build(&self) -> Result<&str, Fault> {
         self.build.as_deref().ok_or_else(|| {
-            let path = self.path.display();
+            let path = shown(&self.path);
             Fault::Input(format!("{path} has no build id to check a board against: link it with --build-id"))
         })
     }
@@ -61,8 +64,7 @@ impl Image {
 }
 
 fn read(path: &Path) -> Result<Vec<u8>, String> {
-    let metadata =
-        path.metadata().map_err(|error| format!("{error}; build it first, as with firmware/build"))?;
+    let metadata = path.metadata().map_err(|error| format!("{error}{}", image_advice()))?;
     if !metadata.is_file() || metadata.len() > MAX_BYTES {
         return Err("not an ELF file, which is a plain file of at most 1 GiB".into());
     }

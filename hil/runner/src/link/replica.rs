@@ -1,11 +1,14 @@
 //! The host's copy of the board: its records, played into the same panel model as the emulator's.
 
+use std::fmt;
 use std::time::Duration;
 
 use mino_link::wire::{self, MAX_POLLS, MAX_RUN, Record, ScratchState};
 use mino_panel::{Level, Line, Nanos, Panel, Profile, Start};
 use mino_scenario::{Fault, Timing};
 use mino_sim::{Event, EventKind, Value, Values};
+
+use crate::project::program;
 
 /// A poll may send the bytes of this many whole screens before it counts as hung.
 const MOST_SCREENS_IN_A_POLL: u64 = 16;
@@ -27,6 +30,8 @@ pub(super) struct Replica {
     pub(super) epoch: u64,
     /// The SPI traffic, if it is being kept.
     pub(super) tap: Option<Vec<TapRun>>,
+    /// What is wrong with the EEPROM, if blanking it failed.
+    pub(super) bad_storage: Option<BadStorage>,
     at_ms: u64,
     dc: Level,
     tone: Option<u32>,
@@ -53,6 +58,7 @@ impl Replica {
             deadline: None,
             epoch: 0,
             tap: None,
+            bad_storage: None,
             at_ms: 0,
             dc: Level::Low,
             tone: None,
@@ -92,7 +98,10 @@ impl Replica {
             Record::Value(name, wire::Value::Text(text)) => self.publish(name, text.into()),
             Record::Latency(us) => self.timing.press_to_last_byte.push(Duration::from_micros(us.into())),
             Record::Late(_) => self.timing.missed_deadlines += 1,
-            Record::Scratch { address, state } => return check_scratch(address, state),
+            // A scenario is promised blank storage. Without it, a failure would be put down to the firmware.
+            Record::Scratch { address, state } if state != ScratchState::Blank => {
+                return Err(Fault::Rig(self.bad_storage.insert(BadStorage { address, state }).to_string()));
+            }
             Record::Refused => return Err(Fault::Rig("the board refused a command".into())),
             Record::Stuck => {
                 let why = format!("at {} ms the firmware asked to be polled {MAX_POLLS} times", self.at_ms);
@@ -183,12 +192,21 @@ impl Replica {
     }
 }
 
-/// A scenario is promised blank storage. Without it, a failure would be put down to the firmware.
-fn check_scratch(address: u8, state: ScratchState) -> Result<(), Fault> {
-    let trouble = match state {
-        ScratchState::Blank => return Ok(()),
-        ScratchState::Protected => "does not keep what is written to it: tie its WP pin to ground",
-        _ => "does not answer: `mino-hil bringup` checks its wiring",
-    };
-    Err(Fault::Rig(format!("the EEPROM at I2C address {address:#04x} {trouble}")))
+/// An EEPROM that could not be blanked.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct BadStorage {
+    address: u8,
+    state: ScratchState,
+}
+
+impl fmt::Display for BadStorage {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "the EEPROM at I2C address {:#04x} ", self.address)?;
+        match self.state {
+            ScratchState::Protected => {
+                f.write_str("does not keep what is written to it: tie its WP pin to ground")
+            }
+            _ => write!(f, "does not answer: `{} bringup` checks its wiring", program()),
+        }
+    }
 }

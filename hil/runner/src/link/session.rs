@@ -6,7 +6,7 @@ use mino_link::wire::{Capabilities, Command, Expander, Hello, Intent, Record, To
 use mino_link::wire::{MAX_RUN, VERSION, WINDOW};
 use mino_scenario::{Fault, printable};
 
-use super::connection::{Exchange, Failure, Heard, Outbox};
+use super::connection::{Breakdown, Exchange, Heard, Outbox};
 use super::ending::Ended;
 
 /// What a board says about itself.
@@ -30,8 +30,14 @@ impl Handshake {
         Self(Hello { version: VERSION, nonce, intent, patience_ms, after: None })
     }
 
-    pub(super) fn session(&self) -> Session {
-        Session { nonce: self.0.nonce, requests: 0, next: 0, expander: Box::default(), records: Vec::new() }
+    pub(super) fn session(&self) -> OpenSession {
+        OpenSession {
+            nonce: self.0.nonce,
+            requests: 0,
+            next: 0,
+            expander: Box::default(),
+            records: Vec::new(),
+        }
     }
 }
 
@@ -42,7 +48,7 @@ impl Exchange for Handshake {
         ToBoard::Hello(self.0)
     }
 
-    fn hear(&mut self, message: ToHost<'_>, outbox: &mut Outbox) -> Result<Heard<Greeting>, Failure> {
+    fn hear(&mut self, message: ToHost<'_>, outbox: &mut Outbox) -> Result<Heard<Greeting>, Breakdown> {
         match message {
             ToHost::Latest { nonce, session } if nonce == self.0.nonce && session != self.0.after => {
                 self.0.after = session;
@@ -62,7 +68,7 @@ impl Exchange for Handshake {
                 Err(Fault::Rig(format!("{versions}: update {older}")).into())
             }
             ToHost::Ended { session, ending } if session == self.0.nonce => {
-                Err(Failure::Ended(Ended::from(ending)))
+                Err(Breakdown::Ended(Ended::from(ending)))
             }
             _ => Ok(Heard::Nothing),
         }
@@ -70,7 +76,7 @@ impl Exchange for Handshake {
 }
 
 /// An open session, and where its stream has got to.
-pub(super) struct Session {
+pub(super) struct OpenSession {
     nonce: u32,
     requests: u16,
     /// The data frame wanted next.
@@ -83,7 +89,7 @@ pub(super) struct Session {
 /// Takes each record of an answer, in order and exactly once.
 pub(super) type Follower<'a> = &'a mut dyn FnMut(Record<'_>) -> Result<(), Fault>;
 
-impl Session {
+impl OpenSession {
     pub(super) fn request<'a>(&'a mut self, commands: &[Command], follower: Follower<'a>) -> Request<'a> {
         let append = |bytes, command| postcard::to_extend(command, bytes).unwrap_or_default();
         let number = self.requests;
@@ -98,7 +104,7 @@ impl Session {
 }
 
 pub(super) struct Request<'a> {
-    session: &'a mut Session,
+    session: &'a mut OpenSession,
     number: u16,
     commands: Vec<u8>,
     follower: Follower<'a>,
@@ -110,7 +116,7 @@ pub(super) struct Request<'a> {
 impl Request<'_> {
     /// Says whether the answer is complete.
     fn follow(&mut self, packed: &[u8]) -> Result<bool, Fault> {
-        let Session { expander, records, .. } = &mut *self.session;
+        let OpenSession { expander, records, .. } = &mut *self.session;
         expander.push(packed, records);
         let (mut rest, mut done) = (&records[..], false);
         while !done {
@@ -134,12 +140,12 @@ impl Exchange for Request<'_> {
     type Answer = ();
 
     fn question(&self) -> ToBoard<'_> {
-        let Session { nonce: session, next, .. } = *self.session;
+        let OpenSession { nonce: session, next, .. } = *self.session;
         ToBoard::Request { session, number: self.number, next, commands: &self.commands }
     }
 
-    fn hear(&mut self, message: ToHost<'_>, outbox: &mut Outbox) -> Result<Heard<()>, Failure> {
-        let Session { nonce, next, .. } = *self.session;
+    fn hear(&mut self, message: ToHost<'_>, outbox: &mut Outbox) -> Result<Heard<()>, Breakdown> {
+        let OpenSession { nonce, next, .. } = *self.session;
         match message {
             ToHost::Data { session, number, bytes } if session == nonce && number == next => {
                 let next = next.wrapping_add(1);
@@ -160,7 +166,9 @@ impl Exchange for Request<'_> {
                 Ok(Heard::Nothing)
             }
             ToHost::Alive { session } if session == nonce => Ok(Heard::Alive),
-            ToHost::Ended { session, ending } if session == nonce => Err(Failure::Ended(Ended::from(ending))),
+            ToHost::Ended { session, ending } if session == nonce => {
+                Err(Breakdown::Ended(Ended::from(ending)))
+            }
             _ => Ok(Heard::Nothing),
         }
     }
@@ -175,7 +183,7 @@ impl Exchange for Goodbye {
         ToBoard::Close { session: self.0 }
     }
 
-    fn hear(&mut self, message: ToHost<'_>, _: &mut Outbox) -> Result<Heard<()>, Failure> {
+    fn hear(&mut self, message: ToHost<'_>, _: &mut Outbox) -> Result<Heard<()>, Breakdown> {
         let over = matches!(message, ToHost::Ended { session, .. } if session == self.0);
         Ok(if over { Heard::Answer(()) } else { Heard::Nothing })
     }

@@ -53,11 +53,11 @@ pub(crate) trait Transport {
 
 /// How long each end waits for the other. `None` is for ever.
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Limits {
+pub(super) struct Limits {
     /// For an answer from the board. Longer than its watchdog, so that a hang is told from a dead cable.
-    pub(crate) answer: Option<Duration>,
+    pub(super) answer: Option<Duration>,
     /// For a word from the host, on the board's clock. Then the board goes back to normal play.
-    pub(crate) patience: Option<Duration>,
+    pub(super) patience: Option<Duration>,
 }
 
 impl Default for Limits {
@@ -67,7 +67,7 @@ impl Default for Limits {
 }
 
 /// Counts a wait that ended with nothing moved as no bytes, rather than as an error.
-pub(super) fn or_nothing(moved: io::Result<usize>) -> io::Result<usize> {
+pub(crate) fn or_nothing(moved: io::Result<usize>) -> io::Result<usize> {
     use io::ErrorKind::{Interrupted, TimedOut, UnexpectedEof, WouldBlock};
     match moved {
         Ok(0) => Err(io::Error::new(UnexpectedEof, "closed at the other end")),

@@ -7,7 +7,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use mino_scenario::{Status, printable};
 
 use super::outcome::{self, Outcome};
-use crate::cli::program;
+use crate::project::program;
 use crate::terminal::{self, counted, seconds, shown};
 
 const INDENT: &str = "          ";

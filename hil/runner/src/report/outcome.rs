@@ -3,9 +3,8 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use mino_scenario::{Description, Fault, Problem, Report, Restart, ScenarioError, Status, Timing};
+use mino_scenario::{Description, Fault, Problem, Report, Restart, Scenario, ScenarioError, Status, Timing};
 
-use crate::job::Job;
 use crate::terminal::counted;
 
 pub(crate) struct Outcome {
@@ -33,12 +32,11 @@ pub(crate) struct Retry {
 }
 
 impl Outcome {
-    pub(crate) fn new(job: &Job, report: Report) -> Self {
-        let scenario = job.scenario;
+    pub(crate) fn new(scenario: &Scenario, repetition: Option<u32>, report: Report) -> Self {
         Self {
             seed: scenario.seed(),
             step_count: scenario.step_count(),
-            repetition: job.repetition,
+            repetition,
             ..Self::bare(scenario.name().into(), scenario.path().into(), report)
         }
     }

@@ -1,23 +1,21 @@
 //! `rig.toml`.
 
-use std::fs::File;
-use std::io::Read;
 use std::path::{self, Path, PathBuf};
 use std::time::Duration;
 
+use mino_scenario::files::{read_text, shown};
 use mino_scenario::{Fault, parse_duration_ms};
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::{Board, Patience, Rig, power};
-use crate::link::Port;
-use crate::spec::TargetSpec;
+use super::{Patience, Rig};
+use crate::targets::serial::Port;
+use crate::targets::{PowerSwitch, Setup, Station, TargetSpec, USUAL_LOCK_WAIT};
 
 const VERSION: i64 = 1;
 const MAX_BYTES: u64 = 1 << 20;
 const MAX_BOARDS: usize = 256;
 const DEFAULT_RETRIES: u8 = 3;
-const DEFAULT_LOCK_WAIT: Duration = Duration::from_secs(600);
 
 /// Read first, so that a newer file is refused for being newer and not for a key that it added.
 #[derive(Deserialize)]
@@ -55,23 +53,14 @@ type Flaw = (usize, String);
 
 impl Rig {
     pub(crate) fn load(path: &Path) -> Result<Self, Fault> {
-        let unreadable = |error| Fault::Input(format!("cannot read {}: {error}", path.display()));
-        let text = read(path).map_err(unreadable)?;
+        let unreadable = |error| Fault::Input(format!("cannot read {}: {error}", shown(path)));
+        let text = read_text(path, MAX_BYTES).map_err(unreadable)?;
         let folder = path::absolute(path).map_err(unreadable)?.with_file_name("");
         parse(&text, &folder).map_err(|(offset, cause)| {
             let line = 1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count();
-            Fault::Input(format!("{}:{line}: {cause}", path.display()))
+            Fault::Input(format!("{}:{line}: {cause}", shown(path)))
         })
     }
-}
-
-fn read(path: &Path) -> std::io::Result<String> {
-    let mut bytes = Vec::new();
-    File::open(path)?.take(MAX_BYTES + 1).read_to_end(&mut bytes)?;
-    if bytes.len() as u64 > MAX_BYTES {
-        return Err(std::io::Error::other("a rig file may be at most 1 MiB"));
-    }
-    Ok(mino_scenario::decode_text(&bytes))
 }
 
 fn parse(text: &str, folder: &Path) -> Result<Rig, Flaw> {
@@ -92,7 +81,7 @@ fn parse(text: &str, folder: &Path) -> Result<Rig, Flaw> {
             format!("a rig has from 1 to {MAX_BOARDS} [[board]] entries; the `list` command prints some"),
         ));
     }
-    let mut boards: Vec<Board> = Vec::new();
+    let mut boards: Vec<Station> = Vec::new();
     for entry in file.board {
         let offset = entry.span().start;
         let board = board(entry.into_inner(), folder).and_then(|board| distinct(board, &boards));
@@ -102,7 +91,7 @@ fn parse(text: &str, folder: &Path) -> Result<Rig, Flaw> {
         Some(time) => Duration::from_millis(
             parse_duration_ms(time.get_ref()).map_err(|error| (time.span().start, error.to_string()))?,
         ),
-        None => DEFAULT_LOCK_WAIT,
+        None => USUAL_LOCK_WAIT,
     };
     Ok(Rig {
         boards,
@@ -110,14 +99,14 @@ fn parse(text: &str, folder: &Path) -> Result<Rig, Flaw> {
     })
 }
 
-fn board(entry: Entry, folder: &Path) -> Result<Board, String> {
+fn board(entry: Entry, folder: &Path) -> Result<Station, String> {
     if entry.name.trim().is_empty() {
         return Err("a board needs a name".into());
     }
     let target = match (&entry.serial, entry.probe, entry.target) {
         (Some(port), None, None) => TargetSpec::Serial(port.to_string()),
         (None, Some(selector), None) => TargetSpec::Probe(Some(selector)),
-        (None, None, Some(target)) => target.parse()?,
+        (None, None, Some(target)) => target.parse::<TargetSpec>().map_err(|error| error.to_string())?,
         _ => {
             return Err(format!(
                 "board `{}` needs exactly one of `serial`, `probe` and `target`",
@@ -125,24 +114,27 @@ fn board(entry: Entry, folder: &Path) -> Result<Board, String> {
             ));
         }
     };
-    Ok(Board {
+    let board = Station {
+        target,
+        chip: entry.chip,
         name: entry.name,
         port: entry.serial,
         elf: entry.elf.map(|path| folder.join(path)),
-        power_cycle: entry.power_cycle.map(|words| command(&words, folder)).transpose()?,
-        ..Board::new(target, entry.chip).map_err(|fault| fault.to_string())?
-    })
+        power: entry.power_cycle.map(|words| command(&words, folder)).transpose()?,
+    };
+    board.own(&Setup::default()).map_err(|fault| fault.to_string())?;
+    Ok(board)
 }
 
-fn command(words: &[String], folder: &Path) -> Result<power::Command, String> {
+fn command(words: &[String], folder: &Path) -> Result<PowerSwitch, String> {
     let (program, arguments) =
         words.split_first().ok_or("`power-cycle` needs a program, then its arguments")?;
     // A bare name is looked for on the PATH.
     let program = if program.contains(path::is_separator) { folder.join(program) } else { program.into() };
-    Ok(power::Command { program, arguments: arguments.into(), folder: folder.into() })
+    Ok(PowerSwitch { program, arguments: arguments.into(), folder: folder.into() })
 }
 
-fn distinct(board: Board, earlier: &[Board]) -> Result<Board, String> {
+fn distinct(board: Station, earlier: &[Station]) -> Result<Station, String> {
     for other in earlier {
         if other.name == board.name {
             return Err(format!("two boards are named `{}`", board.name));

@@ -1,9 +1,8 @@
 //! Boards that share a run. A lone `--target` is a rig of one board that never retries.
 
-mod board;
 mod file;
-mod lock;
-mod power;
+mod film;
+mod job;
 mod queue;
 mod worker;
 
@@ -13,17 +12,17 @@ use std::time::Duration;
 use mino_scenario::{Description, Emulated, Fault, Report, Target, unknown};
 use mino_sim::Device;
 
-pub(crate) use board::Board;
+pub(crate) use job::{Extras, Job, JobRunner};
 use queue::Queue;
 use worker::Worker;
 
 use crate::interrupt;
-use crate::job::{Bench, Job};
 use crate::report::Outcome;
 use crate::setup::Setup;
+use crate::targets::Station;
 
 pub(crate) struct Rig {
-    pub(crate) boards: Vec<Board>,
+    pub(crate) boards: Vec<Station>,
     /// `None` for a lone target.
     patience: Option<Patience>,
 }
@@ -38,7 +37,7 @@ struct Patience {
 }
 
 impl Rig {
-    pub(crate) fn of_one(board: Board) -> Self {
+    pub(crate) fn of_one(board: Station) -> Self {
         Self { boards: vec![board], patience: None }
     }
 
@@ -59,7 +58,7 @@ impl Rig {
 
     /// What every board will turn out to be, where that is known without opening one.
     pub(crate) fn known_target(&self, device: &Device) -> Option<Description> {
-        self.boards.iter().all(Board::is_emulator).then(|| Emulated::new(device).describe())
+        self.boards.iter().all(Station::is_emulator).then(|| Emulated::new(device).describe())
     }
 
     /// Gives every job an outcome, in the jobs' order. The fault says why some never ran.
@@ -68,13 +67,13 @@ impl Rig {
         jobs: &[Job],
         device: &Device,
         setup: &Setup,
-        bench: &Bench,
+        runner: &JobRunner,
     ) -> (Vec<Outcome>, Option<Fault>) {
         let queue = Queue::new(jobs.len());
         let retired: Vec<Option<Fault>> = thread::scope(|scope| {
             let start = |board| {
                 let worker =
-                    Worker { board, patience: self.patience, jobs, queue: &queue, device, setup, bench };
+                    Worker { board, patience: self.patience, jobs, queue: &queue, device, setup, runner };
                 scope.spawn(move || worker.work().err())
             };
             let threads: Vec<_> = self.boards.iter().map(start).collect();
@@ -88,7 +87,7 @@ impl Rig {
         let outcomes = jobs.iter().zip(queue.into_results()).map(|(job, result)| {
             result.unwrap_or_else(|retries| {
                 any_unrun = true;
-                Outcome { retries, ..Outcome::new(job, Report::stopped_by(cause.clone())) }
+                Outcome { retries, ..job.outcome(Report::stopped_by(cause.clone())) }
             })
         });
         (outcomes.collect(), any_unrun.then_some(cause))

@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use console::{Key, Term, style};
 use mino_scenario::{Fault, Shot, Snapshots, printable, unknown, write_file};
 
-use crate::cli::program;
+use crate::project::program;
 use crate::report::html;
 use crate::terminal::{self, counted, shown};
 

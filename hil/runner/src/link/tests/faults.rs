@@ -4,7 +4,7 @@ use mino_scenario::{Fault, Target};
 use mino_serve::{Injection, Injector};
 use mino_sim::{ButtonState, EventKind};
 
-use super::bench::Bench;
+use super::loopback::Loopback;
 use super::painter::Flaw;
 use super::{Seen, assert_crash, assert_rig_fault, on_the_emulator, play};
 use crate::setup::Setup;
@@ -12,16 +12,16 @@ use crate::setup::Setup;
 const FAULT_LIMIT_US: u64 = 15_000_000;
 
 /// Plays through a fault, and gives the board back.
-fn play_through(bench: &Bench, injection: Injection, seed: u64) -> Result<Seen, Fault> {
-    bench.world().injector = Some(Injector::new(injection, seed));
-    play(&mut bench.open(&Setup::default())?)
+fn play_through(loopback: &Loopback, injection: Injection, seed: u64) -> Result<Seen, Fault> {
+    loopback.world().injector = Some(Injector::new(injection, seed));
+    play(&mut loopback.open(&Setup::default())?)
 }
 
 #[test]
 fn every_crash_fails_the_test_with_its_cause_and_leaves_the_board_usable() {
     let expected = on_the_emulator();
     for (flaw, cause) in [
-        (Flaw::Panic, "tests/bench.rs:"),
+        (Flaw::Panic, "tests/loopback.rs:"),
         (Flaw::Panic, ": out of \\u{1b}[31mink"),
         (Flaw::HardFault, "HardFault, at 0x08001234"),
         (Flaw::Hang, "hung until the watchdog"),
@@ -30,12 +30,12 @@ fn every_crash_fails_the_test_with_its_cause_and_leaves_the_board_usable() {
         (Flaw::EndlessDrawing, "poll at 30 ms keeps drawing"),
         (Flaw::NoProgress, "time never advances: at 30 ms"),
     ] {
-        let bench = Bench::new();
-        bench.world().flaw = flaw;
-        let mut board = bench.board();
+        let loopback = Loopback::new();
+        loopback.world().flaw = flaw;
+        let mut board = loopback.board();
         board.boot(7).and_then(|()| board.run_until(30)).unwrap();
         assert_crash(board.set_button("flaw", ButtonState::Pressed), cause);
-        assert!(bench.world().now_us < FAULT_LIMIT_US);
+        assert!(loopback.world().now_us < FAULT_LIMIT_US);
         assert!(board.picture().is_err() && board.values().is_err() && board.run_until(40).is_err());
         let last = board.take_events().pop().unwrap();
         assert!(matches!(last.kind, EventKind::Log(line) if line == "last words" && last.at_ms == 30));
@@ -45,13 +45,13 @@ fn every_crash_fails_the_test_with_its_cause_and_leaves_the_board_usable() {
 
 #[test]
 fn a_port_that_goes_at_each_reset_still_tells_a_crash_from_a_pulled_cable() {
-    let bench = Bench::new();
-    bench.world().native_usb = true;
-    let mut board = bench.board();
+    let loopback = Loopback::new();
+    loopback.world().native_usb = true;
+    let mut board = loopback.board();
     assert!(play(&mut board).unwrap() == on_the_emulator());
     assert_crash(board.set_button("flaw", ButtonState::Pressed), "panicked");
 
-    bench.world().flaw = Flaw::PowerLoss;
+    loopback.world().flaw = Flaw::PowerLoss;
     board.boot(7).unwrap();
     assert_rig_fault(board.set_button("flaw", ButtonState::Pressed), "unplugged or lost power");
 }
@@ -67,22 +67,22 @@ fn a_line_that_fails_for_good_is_a_rig_fault_that_names_its_cause() {
         ("mute:in@100", "was silent"),
         ("unplug@3000", "connection to the board was lost"),
     ] {
-        let bench = Bench::new();
-        let fault = play_through(&bench, injection.parse().unwrap(), 1).err();
+        let loopback = Loopback::new();
+        let fault = play_through(&loopback, injection.parse().unwrap(), 1).err();
         let named = |text: &str| cause.split('|').any(|cause| text.contains(cause));
         assert!(matches!(&fault, Some(Fault::Rig(text)) if named(text)), "{injection}: {fault:?}");
-        assert!(bench.world().now_us < FAULT_LIMIT_US, "{injection}");
+        assert!(loopback.world().now_us < FAULT_LIMIT_US, "{injection}");
     }
 }
 
 #[test]
 fn lost_display_data_never_becomes_a_picture() {
-    let bench = Bench::new();
-    let mut board = bench.board();
+    let loopback = Loopback::new();
+    let mut board = loopback.board();
     board.boot(7).unwrap();
-    bench.world().injector = Some(Injector::new("mute@1500".parse().unwrap(), 1));
+    loopback.world().injector = Some(Injector::new("mute@1500".parse().unwrap(), 1));
     assert_rig_fault(board.set_button("draw", ButtonState::Pressed), "silent");
-    bench.world().injector = None;
+    loopback.world().injector = None;
     assert_rig_fault(board.run_until(10), "silent");
     assert_rig_fault(board.picture(), "silent");
 }
@@ -91,7 +91,7 @@ fn lost_display_data_never_becomes_a_picture() {
 fn a_line_that_damages_one_frame_in_three_is_got_over() {
     let expected = on_the_emulator();
     for injection in ["flip/600", "garbage/600", "drop/600", "repeat/600", "flip:in/60", "repeat:in/60"] {
-        let seen = play_through(&Bench::new(), injection.parse().unwrap(), 1);
+        let seen = play_through(&Loopback::new(), injection.parse().unwrap(), 1);
         assert!(seen.as_ref() == Ok(&expected), "{injection}: {:?}", seen.err());
     }
 }
@@ -99,14 +99,14 @@ fn a_line_that_damages_one_frame_in_three_is_got_over() {
 #[test]
 fn seeded_faults_give_no_false_pass_no_false_failure_and_no_hang() {
     let count = std::env::var("MINO_INJECTIONS").map_or(200, |count| count.parse().unwrap());
-    let (clean, expected) = (Bench::new(), on_the_emulator());
+    let (clean, expected) = (Loopback::new(), on_the_emulator());
     play(&mut clean.board()).unwrap();
     let [to_host, to_board] = clean.world().sent;
 
     let mut passed = 0;
     for seed in 0..count {
-        let (bench, injection) = (Bench::new(), Injection::seeded(seed, to_host, to_board));
-        match play_through(&bench, injection, seed) {
+        let (loopback, injection) = (Loopback::new(), Injection::seeded(seed, to_host, to_board));
+        match play_through(&loopback, injection, seed) {
             Ok(seen) => {
                 assert!(seen == expected, "{injection} with seed {seed} changed what was seen");
                 passed += 1;
@@ -114,7 +114,7 @@ fn seeded_faults_give_no_false_pass_no_false_failure_and_no_hang() {
             Err(Fault::Rig(_)) if !injection.is_mild() => {}
             Err(fault) => panic!("{injection} with seed {seed}: {fault:?}"),
         }
-        assert!(bench.world().now_us < FAULT_LIMIT_US, "{injection} with seed {seed} took too long");
+        assert!(loopback.world().now_us < FAULT_LIMIT_US, "{injection} with seed {seed} took too long");
     }
     println!("{count} injections: {passed} got over, {} rig faults", count - passed);
     assert!(0 < passed && passed < count);

@@ -1,10 +1,8 @@
 //! Both ends of the link together, on a simulated clock. `mino-hil`'s own tests use real ports.
 
-mod bench;
 mod faults;
+mod loopback;
 mod painter;
-#[cfg(unix)]
-mod ports;
 mod protocol;
 mod sessions;
 

@@ -8,30 +8,30 @@ use mino_link::wire::{
 use mino_panel::{Nanos, Panel, Profile, Start};
 use mino_scenario::{Fault, Target};
 
-use super::bench::Bench;
+use super::loopback::Loopback;
 use super::{assert_rig_fault, on_the_emulator, play};
 use crate::link::Transport;
-use crate::link::connection::{Exchange, Failure, Outbox};
+use crate::link::connection::{Breakdown, Exchange, Outbox};
 use crate::link::replica::Replica;
 use crate::link::session::Handshake;
 
-fn say(bench: &mut Bench, message: &ToBoard<'_>) {
-    bench.write(wire::encode(message, &mut [0; MAX_FRAME]).unwrap()).unwrap();
-    bench.pass(Duration::from_millis(50));
+fn say(loopback: &mut Loopback, message: &ToBoard<'_>) {
+    loopback.write(wire::encode(message, &mut [0; MAX_FRAME]).unwrap()).unwrap();
+    loopback.pass(Duration::from_millis(50));
 }
 
 #[test]
 fn a_board_tells_a_later_host_its_version_and_plays_on() {
-    let mut bench = Bench::new();
+    let mut loopback = Loopback::new();
     say(
-        &mut bench,
+        &mut loopback,
         &ToBoard::Hello(Hello { version: 2, nonce: 9, intent: Intent::Test, patience_ms: 0, after: None }),
     );
     let (mut bytes, mut deframer) = ([0; MAX_FRAME], <Deframer>::default());
-    let count = bench.read(&mut bytes, Duration::from_secs(1)).unwrap();
+    let count = loopback.read(&mut bytes, Duration::from_secs(1)).unwrap();
     bytes[..count - 1].iter().for_each(|&byte| assert_eq!(deframer.push::<()>(byte), None));
     assert_eq!(deframer.push(0), Some(Incoming::Message(ToHost::WrongVersion { nonce: 9, version: 1 })));
-    assert_eq!(bench.world().boots, [None]);
+    assert_eq!(loopback.world().boots, [None]);
 }
 
 #[test]
@@ -40,17 +40,17 @@ fn a_host_says_which_end_to_update() {
         let mut handshake = Handshake::new(Intent::Ask, None, 9);
         let ToBoard::Hello(Hello { nonce, .. }) = handshake.question() else { unreachable!() };
         let heard = handshake.hear(ToHost::WrongVersion { nonce, version }, &mut Outbox::default());
-        assert!(matches!(heard, Err(Failure::Fault(Fault::Rig(text))) if text.contains(remedy)));
+        assert!(matches!(heard, Err(Breakdown::Fault(Fault::Rig(text))) if text.contains(remedy)));
     }
 }
 
 #[test]
 fn the_nonce_does_not_change_how_many_bytes_cross_the_link() {
     let sent = |seed| {
-        let bench = Bench::new();
-        bench.world().nonces.seed(seed);
-        play(&mut bench.board()).unwrap();
-        bench.world().sent
+        let loopback = Loopback::new();
+        loopback.world().nonces.seed(seed);
+        play(&mut loopback.board()).unwrap();
+        loopback.world().sent
     };
     let first = sent(0);
     (1..40).for_each(|seed| assert_eq!(sent(seed), first, "seed {seed}"));
@@ -61,7 +61,7 @@ fn a_watcher_cannot_touch_the_game() {
     let commands =
         [Command::Button { index: 0, pressed: true }, Command::RunUntil(9), Command::Boot(Boot::default())];
     for command in commands {
-        let mut board = Bench::new().board();
+        let mut board = Loopback::new().board();
         board.greet(Intent::Watch).unwrap();
         assert_rig_fault(board.request(&[command]), "refused");
     }
@@ -69,46 +69,46 @@ fn a_watcher_cannot_touch_the_game() {
 
 #[test]
 fn no_request_at_all_leaves_a_board_unusable() {
-    let (mut bench, mut rng) = (Bench::new(), fastrand::Rng::with_seed(1));
+    let (mut loopback, mut rng) = (Loopback::new(), fastrand::Rng::with_seed(1));
     for session in 0..60 {
         let intent = [Intent::Watch, Intent::Test][rng.usize(..2)];
         let after = u32::checked_sub(session, 1);
         let hello =
             ToBoard::Hello(Hello { version: 1, nonce: session, intent, patience_ms: rng.u32(..900), after });
-        (0..2).for_each(|_| say(&mut bench, &hello));
+        (0..2).for_each(|_| say(&mut loopback, &hello));
         for number in 0..6 {
             let boot = [0, rng.u8(..128), 0, rng.u8(..2), 0, 0];
             // Small bytes are mostly valid commands. Button 2 is the flaw.
             let mut byte = || [0, 1, 1, 3, 4, 5, 6, 7, 8, rng.u8(3..)][rng.usize(..10)];
             let noise: Vec<_> = (0..number * 9).map(|_| byte()).collect();
             let commands = if number == 0 { &boot[..] } else { &noise };
-            say(&mut bench, &ToBoard::Request { session, number, next: rng.u16(..12), commands });
+            say(&mut loopback, &ToBoard::Request { session, number, next: rng.u16(..12), commands });
         }
     }
-    assert!(bench.world().boots.iter().flatten().count() > 10, "too few sessions got under way");
-    assert!(play(&mut bench.board()).unwrap() == on_the_emulator());
+    assert!(loopback.world().boots.iter().flatten().count() > 10, "too few sessions got under way");
+    assert!(play(&mut loopback.board()).unwrap() == on_the_emulator());
 }
 
 #[test]
 fn a_line_that_repeats_a_whole_earlier_session_changes_nothing() {
-    let mut bench = Bench::new();
-    let mut board = bench.board();
+    let mut loopback = Loopback::new();
+    let mut board = loopback.board();
     board.boot(7).and_then(|()| board.press("save", 10, 20)).and_then(|()| board.power_cycle()).unwrap();
-    let said = bench.world().said.clone();
+    let said = loopback.world().said.clone();
     for frame in said.split_inclusive(|&byte| byte == 0) {
-        bench.write(frame).unwrap();
-        bench.pass(Duration::from_millis(20));
+        loopback.write(frame).unwrap();
+        loopback.pass(Duration::from_millis(20));
     }
     assert_eq!(board.values().unwrap()["saves"], 1.into());
-    assert_eq!(bench.world().boots, [None, Some(7), Some(7)]);
+    assert_eq!(loopback.world().boots, [None, Some(7), Some(7)]);
 }
 
 #[test]
 fn stray_text_does_not_disturb_a_session() {
-    let mut bench = Bench::new();
-    let mut board = bench.board();
+    let mut loopback = Loopback::new();
+    let mut board = loopback.board();
     board.boot(7).unwrap();
-    bench.write(&b"AT+GCAP\r\n".repeat(50)).unwrap();
+    loopback.write(&b"AT+GCAP\r\n".repeat(50)).unwrap();
     board.run_until(100).unwrap();
     assert_eq!(board.deadline(), Some(200));
 }

@@ -7,18 +7,18 @@ use mino_panel::{Level, Nanos};
 use mino_scenario::{Fault, Restart, Target};
 use mino_sim::{ButtonState, Eeprom, Value};
 
-use super::bench::Bench;
+use super::loopback::Loopback;
 use super::painter::{self, EEPROM, Flaw, PANEL, TICK_MS};
 use super::{assert_crash, assert_rig_fault, on_the_emulator, play};
 use crate::setup::Setup;
 
-fn eeprom<T>(bench: &Bench, look: impl FnOnce(&mut [u8]) -> T) -> T {
-    bench.parts.with_part("eeprom", |eeprom: &mut Eeprom| look(eeprom.contents_mut())).unwrap()
+fn eeprom<T>(loopback: &Loopback, look: impl FnOnce(&mut [u8]) -> T) -> T {
+    loopback.parts.with_part("eeprom", |eeprom: &mut Eeprom| look(eeprom.contents_mut())).unwrap()
 }
 
 #[test]
 fn a_board_shows_all_that_the_emulator_does_run_after_run() {
-    let (mut board, expected) = (Bench::new().board(), on_the_emulator());
+    let (mut board, expected) = (Loopback::new().board(), on_the_emulator());
     assert_eq!(expected[2].1["saves"], Value::from(1));
     for kind in ["Frame", "Log", "Tone(Some(440))", "Tone(None)"] {
         assert!(expected.iter().flat_map(|stop| &stop.3).any(|event| event.contains(kind)), "{kind}");
@@ -30,97 +30,101 @@ fn a_board_shows_all_that_the_emulator_does_run_after_run() {
 
 #[test]
 fn with_no_host_a_board_plays_and_says_nothing() {
-    let bench = Bench::new();
-    bench.pass(Duration::from_secs(60));
-    let world = bench.world();
+    let loopback = Loopback::new();
+    loopback.pass(Duration::from_secs(60));
+    let world = loopback.world();
     assert_eq!((&world.boots[..], world.sent), (&[None][..], [0, 0]));
 }
 
 #[test]
 fn a_dropped_board_goes_back_to_play_at_once() {
-    let bench = Bench::new();
-    bench.board().boot(7).unwrap();
-    bench.pass(Duration::from_millis(1));
-    assert_eq!(bench.world().boots, [None, Some(7), None]);
+    let loopback = Loopback::new();
+    loopback.board().boot(7).unwrap();
+    loopback.pass(Duration::from_millis(1));
+    assert_eq!(loopback.world().boots, [None, Some(7), None]);
 }
 
 #[test]
 fn a_board_whose_host_falls_silent_goes_back_to_play() {
-    let bench = Bench::new();
-    let mut board = bench.board();
+    let loopback = Loopback::new();
+    let mut board = loopback.board();
     board.boot(7).unwrap();
-    bench.pass(Duration::from_millis(4900));
-    assert_eq!(bench.world().boots, [None, Some(7)]);
-    bench.pass(Duration::from_millis(200));
-    assert_eq!(bench.world().boots, [None, Some(7), None]);
+    loopback.pass(Duration::from_millis(4900));
+    assert_eq!(loopback.world().boots, [None, Some(7)]);
+    loopback.pass(Duration::from_millis(200));
+    assert_eq!(loopback.world().boots, [None, Some(7), None]);
     assert_rig_fault(board.run_until(10), "heard nothing from the host");
 }
 
 #[test]
 fn under_a_debugger_neither_end_gives_up() {
-    let bench = Bench::new();
-    bench.world().flaw = Flaw::Slow(600_000_000);
-    let mut board = bench.open(&Setup { no_hang_timers: true, ..Setup::default() }).unwrap();
+    let loopback = Loopback::new();
+    loopback.world().flaw = Flaw::Slow(600_000_000);
+    let mut board = loopback.open(&Setup { no_hang_timers: true, ..Setup::default() }).unwrap();
     board.boot(7).unwrap();
-    bench.pass(Duration::from_secs(600));
+    loopback.pass(Duration::from_secs(600));
     board.set_button("flaw", ButtonState::Pressed).unwrap();
 }
 
 #[test]
 fn a_test_gets_blank_storage_and_leaves_the_owners_alone() {
-    let bench = Bench::new();
-    eeprom(&bench, |bytes| bytes.fill(0x5A));
-    let mut board = bench.board();
+    let loopback = Loopback::new();
+    eeprom(&loopback, |bytes| bytes.fill(0x5A));
+    let mut board = loopback.board();
     assert!(play(&mut board).unwrap() == on_the_emulator());
-    bench.world().flaw = Flaw::Hang;
+    loopback.world().flaw = Flaw::Hang;
     assert_crash(board.set_button("flaw", ButtonState::Pressed), "hung");
-    assert_eq!(bench.world().boots, [None, Some(7), Some(7)], "the firmware must stay stopped after a crash");
+    assert_eq!(
+        loopback.world().boots,
+        [None, Some(7), Some(7)],
+        "the firmware must stay stopped after a crash"
+    );
     drop(board);
 
     let mut expected = [[0x5A; 2048], [0xFF; 2048]].concat();
     expected[2048 + 5] = !1;
-    assert!(eeprom(&bench, |bytes| *bytes == expected));
+    assert!(eeprom(&loopback, |bytes| *bytes == expected));
 }
 
 #[test]
 fn a_missing_eeprom_is_the_rigs_fault_but_no_bar_to_bringup() {
-    let mut board = Bench::of(&painter::hardware()).board();
+    let mut board = Loopback::of(&painter::hardware()).board();
     assert_rig_fault(board.boot(7), "EEPROM at I2C address 0x50 does not answer");
     assert_eq!(board.begin_bringup().unwrap().addresses, [0u8; 0]);
 }
 
 #[test]
 fn bringup_sees_the_bus_the_wiring_and_the_real_buttons() {
-    let bench = Bench::new();
-    let mut board = bench.board();
+    let loopback = Loopback::new();
+    let mut board = loopback.board();
     assert_eq!(board.begin_bringup().unwrap().addresses, [EEPROM]);
     assert_eq!(board.wiring().unwrap()["draw"], "PC0");
     assert!(matches!(board.test_card(), Err(Fault::Input(text)) if text.contains("Hooks::test_card")));
 
-    bench.pass(Duration::from_secs(60));
+    loopback.pass(Duration::from_secs(60));
     board.set_button("draw", ButtonState::Pressed).unwrap();
-    bench.parts.schedule_button("save", ButtonState::Pressed, Nanos(0));
+    loopback.parts.schedule_button("save", ButtonState::Pressed, Nanos(0));
     assert_eq!(board.real_buttons().unwrap(), ["save"]);
     assert_eq!(board.values().unwrap()["saves"], Value::from(0), "a real button must not reach a test");
 }
 
 #[test]
 fn a_screenshot_shows_the_glass_and_does_not_restart_the_game() {
-    let bench = Bench::new();
-    bench.parts.schedule_button("draw", ButtonState::Pressed, Nanos(0));
-    bench.pass(Duration::from_millis(TICK_MS * 2));
+    let loopback = Loopback::new();
+    loopback.parts.schedule_button("draw", ButtonState::Pressed, Nanos(0));
+    loopback.pass(Duration::from_millis(TICK_MS * 2));
     for _ in 0..2 {
-        let picture = bench.board().screenshot().unwrap();
-        bench.parts.settle();
-        assert!(picture == bench.parts.picture() && picture.pixels().iter().any(|&pixel| pixel != 0));
+        let picture = loopback.board().screenshot().unwrap();
+        loopback.parts.settle();
+        assert!(picture == loopback.parts.picture() && picture.pixels().iter().any(|&pixel| pixel != 0));
     }
-    assert_eq!(bench.world().boots, [None]);
+    assert_eq!(loopback.world().boots, [None]);
 }
 
 #[test]
 fn a_second_host_is_not_taken_for_a_crash() {
-    let bench = Bench::new();
-    let (mut first, mut second) = (bench.board(), bench.board());
+    let loopback = Loopback::new();
+    let (mut first, mut second) = (loopback.board(), loopback.board());
     first.boot(1).unwrap();
     second.screenshot().unwrap();
     assert_rig_fault(first.run_until(10), "another host");
@@ -128,7 +132,7 @@ fn a_second_host_is_not_taken_for_a_crash() {
 
 #[test]
 fn the_tap_can_be_had_byte_for_byte() {
-    let mut board = Bench::new().board();
+    let mut board = Loopback::new().board();
     board.take_tap();
     board.boot(7).unwrap();
     let lengths: Vec<_> = board.take_tap().iter().map(|(level, bytes)| (*level, bytes.len())).collect();
@@ -139,7 +143,7 @@ fn the_tap_can_be_had_byte_for_byte() {
 
 #[test]
 fn a_power_cycle_says_whether_there_was_a_switch() {
-    let mut board = Bench::new().board();
+    let mut board = Loopback::new().board();
     board.boot(7).unwrap();
     assert_eq!(board.power_cycle(), Ok(Restart::Reset));
     board.set_power_switch(Box::new(|| Ok(())));
@@ -148,11 +152,11 @@ fn a_power_cycle_says_whether_there_was_a_switch() {
 
 #[test]
 fn a_live_run_times_the_firmware_and_not_the_link() {
-    let bench = Bench::new();
-    bench.world().flaw = Flaw::Slow(30_000);
-    let mut board = bench.open(&Setup { live: true, ..Setup::default() }).unwrap();
+    let loopback = Loopback::new();
+    loopback.world().flaw = Flaw::Slow(30_000);
+    let mut board = loopback.open(&Setup { live: true, ..Setup::default() }).unwrap();
     board.boot(7).unwrap();
-    let start_us = bench.world().now_us;
+    let start_us = loopback.world().now_us;
     // The link takes over 20 ms to send a drawing. The second press holds up the tick that is due at 100 ms.
     board.press("draw", 10, 90).unwrap();
     board.press("flaw", 95, 95).unwrap();
@@ -162,23 +166,23 @@ fn a_live_run_times_the_firmware_and_not_the_link() {
     let millis: Vec<_> = timing.press_to_last_byte.iter().map(Duration::as_millis).collect();
     assert_eq!(millis, [0, 30, 25]);
     assert_eq!(timing.missed_deadlines, 1);
-    assert!(bench.world().now_us - start_us > 20_000_000);
+    assert!(loopback.world().now_us - start_us > 20_000_000);
 }
 
 #[test]
 fn a_live_run_counts_bytes_that_are_left_to_dma() {
-    let bench = Bench::new();
-    bench.world().flaw = Flaw::InFlight(7000);
-    let mut board = bench.open(&Setup { live: true, ..Setup::default() }).unwrap();
+    let loopback = Loopback::new();
+    loopback.world().flaw = Flaw::InFlight(7000);
+    let mut board = loopback.open(&Setup { live: true, ..Setup::default() }).unwrap();
     board.boot(7).and_then(|()| board.set_button("flaw", ButtonState::Pressed)).unwrap();
     assert_eq!(board.take_timing().unwrap().press_to_last_byte[0].as_millis(), 7);
 }
 
 #[test]
 fn a_board_that_changes_in_mid_run_is_refused() {
-    let bench = Bench::new();
-    let mut board = bench.board();
-    bench.world().identity = super::bench::IDENTITY.build(&[1]);
+    let loopback = Loopback::new();
+    let mut board = loopback.board();
+    loopback.world().identity = super::loopback::IDENTITY.build(&[1]);
     assert_rig_fault(board.boot(7), "changed");
 }
 
@@ -186,9 +190,9 @@ fn a_board_that_changes_in_mid_run_is_refused() {
 fn an_identity_too_long_for_a_frame_says_so() {
     let named = |length| Identity::new("n".repeat(length).leak(), PANEL, &painter::BUTTONS);
     for (length, fits) in [(200 - "ssd1306drawsaveflaw".len(), true), (256, false)] {
-        let bench = Bench::new();
-        bench.world().identity = named(length);
-        match bench.open(&Setup::default()).map(drop) {
+        let loopback = Loopback::new();
+        loopback.world().identity = named(length);
+        match loopback.open(&Setup::default()).map(drop) {
             outcome if fits => outcome.unwrap(),
             outcome => assert_crash(outcome, "names that are too long"),
         }

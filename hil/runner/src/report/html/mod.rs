@@ -10,7 +10,7 @@ use mino_scenario::{Shot, Snapshots, Status, StepRecord};
 
 use super::escaped;
 use super::outcome::{self, Outcome};
-use crate::cli::program;
+use crate::project::program;
 use crate::terminal::{counted, seconds};
 
 const STYLE: &str = include_str!("page.css");
@@ -40,7 +40,7 @@ pub(crate) fn review_page(pending: &[(Snapshots, Shot)]) -> String {
             pictures::mismatch(shot)
         )
     });
-    let advice = format!("<p>Store one with <code>{} review --accept NAME</code>.</p>", escaped(&program()));
+    let advice = format!("<p>Store one with <code>{} review --accept NAME</code>.</p>", escaped(program()));
     page(&format!("{} pending", counted(pending.len(), "picture")), &advice, &cards)
 }
 

@@ -1,0 +1,78 @@
+//! The flags that say what to run on.
+
+use std::path::PathBuf;
+
+use mino_scenario::Fault;
+
+use crate::rig::Rig;
+use crate::targets::{Setup, Station, TargetSpec};
+
+/// What is on a board.
+#[derive(clap::Args)]
+pub(super) struct BoardFlags {
+    /// The build that the board must be running. For a test, a probe flashes it
+    #[arg(long, value_name = "FILE")]
+    elf: Option<PathBuf>,
+    /// The chip behind a probe, as probe-rs names it
+    #[arg(long)]
+    chip: Option<String>,
+    /// A module profile, by name or TOML path, in place of the one that the board names
+    #[arg(long, value_name = "PROFILE")]
+    panel: Option<String>,
+}
+
+impl BoardFlags {
+    pub(super) fn setup(&self) -> Setup {
+        Setup {
+            elf: self.elf.clone(),
+            chip: self.chip.clone(),
+            panel: self.panel.clone(),
+            ..Setup::default()
+        }
+    }
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Target")]
+pub(super) struct Targets {
+    /// emu, serial:PORT, probe[:SELECTOR], renode, renode:probe, tcp:HOST:PORT or labgrid:PLACE
+    #[arg(long, default_value = "emu", verbatim_doc_comment)]
+    target: TargetSpec,
+    #[command(flatten)]
+    on_board: BoardFlags,
+    /// Use the boards of a rig file instead of one target
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["target", "chip"])]
+    rig: Option<PathBuf>,
+    /// Use only this board of the rig; may be given again
+    #[arg(long, value_name = "NAME", requires = "rig")]
+    board: Vec<String>,
+    /// Never give up on firmware that does not answer, so that it can be stopped in a debugger
+    #[arg(long)]
+    no_hang_timers: bool,
+}
+
+impl Targets {
+    pub(super) fn setup(&self) -> Setup {
+        Setup { no_hang_timers: self.no_hang_timers, ..self.on_board.setup() }
+    }
+
+    pub(super) fn rig(&self) -> Result<Rig, Fault> {
+        match &self.rig {
+            Some(path) => Rig::load(path)?.only(&self.board),
+            None => Ok(Rig::of_one(Station::new(self.target.clone()))),
+        }
+    }
+
+    pub(super) fn one_board(&self) -> Result<Station, Fault> {
+        let [board] = <[Station; 1]>::try_from(self.rig()?.boards)
+            .map_err(|_| Fault::Input("this command uses one board; pick it with --board NAME".into()))?;
+        Ok(board)
+    }
+
+    /// The files that these flags name, outright or through the rig file.
+    pub(super) fn inputs(&self) -> Vec<PathBuf> {
+        let boards = self.rig.iter().flat_map(|path| Rig::load(path)).flat_map(|rig| rig.boards);
+        let named = boards.flat_map(|board| [board.elf, board.power.map(|switch| switch.program)]).flatten();
+        self.setup().inputs().chain(self.rig.clone()).chain(named).collect()
+    }
+}

@@ -1,0 +1,40 @@
+//! `screenshot`: the screen of a board in normal play.
+
+use std::path::PathBuf;
+
+use mino_scenario::files::{self, Kind};
+use mino_scenario::{Fault, Target};
+
+use super::flags::BoardFlags;
+use crate::targets::{Station, TargetSpec};
+use crate::terminal::{say, shown};
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+Example:
+  mino-hil screenshot --target serial:/dev/ttyACM0 --out now.png
+
+The picture is decoded from a redraw, so it shows what the firmware would draw, not what is on the glass.")]
+pub(crate) struct Args {
+    /// The board, such as serial:/dev/ttyACM0 or probe
+    #[arg(long, short)]
+    target: TargetSpec,
+    /// The PNG file to write
+    #[arg(long, short, value_name = "FILE", default_value = "screenshot.png")]
+    out: PathBuf,
+    #[command(flatten)]
+    on_board: BoardFlags,
+}
+
+pub(crate) fn run(Args { target, out, on_board }: &Args) -> Result<(), Fault> {
+    let (station, setup) = (Station::new(target.clone()), on_board.setup());
+    files::check_outputs(setup.inputs(), [(out.as_path(), Kind::PNG)])?;
+    let _lock = station.lock()?;
+    let mut board = station.attach(&setup)?;
+    files::write(out, Kind::PNG, &board.screenshot()?.to_png())?;
+    say(format!("{}: pixels from the tap, by a redraw; the glass itself was not read", shown(out)));
+    if let Some(reason) = board.blank() {
+        say(format!("the screen is blank: {reason}"));
+    }
+    Ok(())
+}

@@ -1,0 +1,288 @@
+//! The real agent and the real client on one simulated clock, so that a time-out costs no time and a run is the
+//! same on any machine. The board has a thread, but only ever runs while the host waits for it.
+
+use std::collections::VecDeque;
+use std::panic::{AssertUnwindSafe, Location, catch_unwind, resume_unwind};
+use std::sync::mpsc::{Receiver, Sender, channel};
+use std::sync::{Arc, Mutex, MutexGuard};
+use std::time::{Duration, Instant};
+use std::{io, thread};
+
+use embedded_hal::pwm::SetDutyCycle;
+use mino_link::{Hooks, Identity, Link, Platform, Retained, Scratch};
+use mino_scenario::Fault;
+use mino_serve::{Direction, Halt, Injector};
+use mino_sim::Hardware;
+
+use super::painter::{self, BUTTONS, EEPROM, Flaw, PANEL, Painter, Parts};
+use crate::link::{LinkedBoard, Transport};
+use crate::setup::Setup;
+
+pub(super) const IDENTITY: Identity = Identity::new("painter", PANEL, &BUTTONS).wiring("dc=PB14 draw=PC0");
+/// At 921,600 baud.
+const BYTE_US: u64 = 11;
+const WATCHDOG_US: u64 = 2_000_000;
+
+pub(super) struct World {
+    pub(super) now_us: u64,
+    pub(super) injector: Option<Injector>,
+    pub(super) flaw: Flaw,
+    pub(super) identity: Identity,
+    /// A board's own USB port goes away at every reset.
+    pub(super) native_usb: bool,
+    /// The seed of each start of the firmware: `None` is normal play.
+    pub(super) boots: Vec<Option<u64>>,
+    /// Bytes to the host, and to the board.
+    pub(super) sent: [u64; 2],
+    /// All that the host has sent.
+    pub(super) said: Vec<u8>,
+    /// Where the host's nonces come from.
+    pub(super) nonces: fastrand::Rng,
+    retained: &'static Retained,
+    queues: [VecDeque<u8>; 2],
+    stalled_until_us: u64,
+    in_flight_us: u64,
+    gone: bool,
+}
+
+impl World {
+    fn send(&mut self, direction: Direction, bytes: &[u8]) {
+        self.sent[direction as usize] += bytes.len() as u64;
+        let mut bytes = bytes.to_vec();
+        match self.injector.as_mut().and_then(|injector| injector.pass(direction, &mut bytes)) {
+            Some(Halt::Stall(time)) => self.stalled_until_us = self.now_us + time.as_micros() as u64,
+            Some(Halt::Unplug) => self.gone = true,
+            None => {}
+        }
+        self.queues[direction as usize].extend(bytes);
+    }
+
+    fn take(&mut self, direction: Direction, buffer: &mut [u8]) -> usize {
+        io::Read::read(&mut self.queues[direction as usize], buffer).unwrap()
+    }
+}
+
+/// Gives the board a turn, and learns when it wants the next.
+struct Turns {
+    go: Sender<()>,
+    rests: Receiver<u64>,
+    wake_us: u64,
+}
+
+#[derive(Clone)]
+pub(super) struct Loopback {
+    world: Arc<Mutex<World>>,
+    turns: std::rc::Rc<std::cell::RefCell<Turns>>,
+    pub(super) parts: mino_sim::Board,
+    epoch: Instant,
+}
+
+impl Loopback {
+    pub(super) fn new() -> Self {
+        Self::of(&painter::with_eeprom(painter::hardware()))
+    }
+
+    pub(super) fn of(hardware: &Hardware) -> Self {
+        let world = Arc::new(Mutex::new(World {
+            now_us: 0,
+            injector: None,
+            flaw: Flaw::Panic,
+            identity: IDENTITY,
+            native_usb: false,
+            boots: Vec::new(),
+            sent: [0; 2],
+            said: Vec::new(),
+            nonces: fastrand::Rng::with_seed(1),
+            retained: blank_ram(),
+            queues: Default::default(),
+            stalled_until_us: 0,
+            in_flight_us: 0,
+            gone: false,
+        }));
+        let ((go, turn), (rest, rests)) = (channel(), channel());
+        let parts = mino_sim::Board::new(hardware, 0);
+        let (chip, chip_parts) = (Chip { world: Arc::clone(&world), rest, turn }, parts.clone());
+        thread::spawn(move || chip.run(&chip_parts));
+        let turns = std::rc::Rc::new(Turns { go, rests, wake_us: 0 }.into());
+        Self { world, turns, parts, epoch: Instant::now() }
+    }
+
+    pub(super) fn world(&self) -> MutexGuard<'_, World> {
+        self.world.lock().unwrap()
+    }
+
+    pub(super) fn open(&self, setup: &Setup) -> Result<LinkedBoard, Fault> {
+        LinkedBoard::open("loopback", setup, || Ok(self.clone()))
+    }
+
+    pub(super) fn board(&self) -> LinkedBoard {
+        self.open(&Setup::default()).unwrap()
+    }
+
+    /// Lets time pass with no host.
+    pub(super) fn pass(&self, time: Duration) {
+        self.run(time, |_| false);
+    }
+
+    fn run(&self, time: Duration, enough: impl Fn(&World) -> bool) {
+        let end_us = self.world().now_us + time.as_micros() as u64;
+        let mut turns = self.turns.borrow_mut();
+        loop {
+            let mut world = self.world();
+            let stalled = world.now_us < world.stalled_until_us;
+            if world.now_us >= end_us || (!stalled && enough(&world)) {
+                return;
+            } else if stalled {
+                world.now_us = world.stalled_until_us.min(end_us);
+            } else if world.now_us < turns.wake_us && world.queues[Direction::ToBoard as usize].is_empty() {
+                world.now_us = turns.wake_us.min(end_us);
+            } else {
+                drop(world);
+                turns.go.send(()).unwrap();
+                turns.wake_us = turns.rests.recv().expect("the board's thread failed");
+            }
+        }
+    }
+}
+
+impl Transport for Loopback {
+    fn read(&mut self, buffer: &mut [u8], timeout: Duration) -> io::Result<usize> {
+        self.run(timeout, |world| world.gone || !world.queues[Direction::ToHost as usize].is_empty());
+        let mut world = self.world();
+        if world.gone {
+            return Err(io::ErrorKind::BrokenPipe.into());
+        }
+        Ok(if world.now_us < world.stalled_until_us { 0 } else { world.take(Direction::ToHost, buffer) })
+    }
+
+    fn write(&mut self, bytes: &[u8]) -> io::Result<()> {
+        self.world().said.extend(bytes);
+        self.world().send(Direction::ToBoard, bytes);
+        Ok(())
+    }
+
+    fn find_again(&mut self) -> io::Result<bool> {
+        let mut world = self.world();
+        world.gone = !world.native_usb;
+        if world.gone { Err(io::ErrorKind::Unsupported.into()) } else { Ok(true) }
+    }
+
+    fn now(&self) -> Instant {
+        self.epoch + Duration::from_micros(self.world().now_us)
+    }
+
+    fn random(&mut self) -> u32 {
+        self.world().nonces.u32(..)
+    }
+}
+
+fn blank_ram() -> &'static Retained {
+    Box::leak(Box::new(Retained::new()))
+}
+
+struct Chip {
+    world: Arc<Mutex<World>>,
+    rest: Sender<u64>,
+    turn: Receiver<()>,
+}
+
+/// Unwinds the firmware at a reset. Any other payload ends the thread.
+struct Reset;
+
+impl Chip {
+    fn world(&self) -> MutexGuard<'_, World> {
+        self.world.lock().unwrap()
+    }
+
+    fn run(&self, parts: &mino_sim::Board) {
+        let mut on = self.turn.recv().is_ok();
+        while on {
+            on =
+                catch_unwind(AssertUnwindSafe(|| self.main(parts))).err().is_none_or(|end| end.is::<Reset>());
+            let mut world = self.world();
+            world.gone |= world.native_usb;
+            world.queues[Direction::ToBoard as usize].clear();
+        }
+    }
+
+    fn main(&self, parts: &mino_sim::Board) {
+        let World { identity, retained, .. } = *self.world();
+        let link = Link::new(self, identity, retained);
+        let mut buzzer = link.buzzer(parts.buzzer());
+        let boot = |seed: Option<u64>| {
+            self.world().boots.push(seed);
+            let parts = Parts {
+                spi: link.spi(parts.spi_device()),
+                dc: link.dc(parts.dc()),
+                buttons: BUTTONS.map(|name| link.button(name, parts.button(name))),
+                i2c: link.storage(parts.i2c(), Scratch::new(EEPROM, 2048, 2048)),
+                log: link.log(),
+                sound: Box::new(move |tone| {
+                    buzzer.tune(tone.unwrap_or(0));
+                    buzzer.set_duty_cycle_percent(if tone.is_some() { 50 } else { 0 }).unwrap();
+                }),
+                suffer: Box::new(|| self.suffer()),
+            };
+            Painter::new(parts, seed.unwrap_or(0))
+        };
+        let hooks = Hooks::new(Painter::poll).redraw(|painter| painter.stale = true);
+        link.run(boot, hooks.values(|painter, values| values.number("saves", painter.saves.into())));
+    }
+
+    fn suffer(&self) -> Flaw {
+        let mut world = self.world();
+        match world.flaw {
+            Flaw::Panic => {
+                world.retained.record_panic_message(&"out of \x1b[31mink", Some(Location::caller()))
+            }
+            Flaw::HardFault => world.retained.record_hard_fault(0x0800_1234),
+            Flaw::Reboot => world.retained.record_reboot(None),
+            Flaw::PowerLoss => world.retained = blank_ram(),
+            Flaw::Hang => {
+                world.stalled_until_us = world.now_us + WATCHDOG_US;
+                world.retained.record_watchdog(None);
+            }
+            Flaw::Slow(time_us) => {
+                world.now_us += time_us;
+                return world.flaw;
+            }
+            Flaw::InFlight(time_us) => {
+                world.in_flight_us = time_us;
+                return world.flaw;
+            }
+            flaw => return flaw,
+        }
+        drop(world);
+        resume_unwind(Box::new(Reset))
+    }
+}
+
+impl Platform for &Chip {
+    fn read(&mut self, buffer: &mut [u8]) -> usize {
+        self.world().take(Direction::ToBoard, buffer)
+    }
+
+    fn write(&mut self, bytes: &[u8]) -> usize {
+        let mut world = self.world();
+        world.now_us += BYTE_US * bytes.len() as u64;
+        world.send(Direction::ToHost, bytes);
+        bytes.len()
+    }
+
+    fn micros(&mut self) -> u64 {
+        let mut world = self.world();
+        world.now_us += 1;
+        world.now_us
+    }
+
+    fn finish_display(&mut self) {
+        let mut world = self.world();
+        world.now_us += std::mem::take(&mut world.in_flight_us);
+    }
+
+    fn wait(&mut self, until_us: Option<u64>) {
+        if self.rest.send(until_us.unwrap_or(u64::MAX)).is_err() || self.turn.recv().is_err() {
+            resume_unwind(Box::new(()));
+        }
+    }
+}

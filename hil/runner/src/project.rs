@@ -1,0 +1,49 @@
+//! Which program this is, and what it knows of the project that it belongs to.
+
+use std::path::Path;
+use std::sync::OnceLock;
+
+use mino_scenario::printable;
+
+/// The name that help texts are written with, and that a test's messages use.
+pub(crate) const USUAL_NAME: &str = "mino-hil";
+
+static RUNNING: OnceLock<(String, Project)> = OnceLock::new();
+
+/// A project's own defaults and advice, for [`main_for`](crate::main_for).
+#[derive(Debug, Clone, Copy, Default)]
+#[non_exhaustive]
+pub struct Project {
+    /// The chip behind a probe, as probe-rs names it, where `--chip` is not given.
+    pub chip: Option<&'static str>,
+    /// The command that builds the board image. Messages about a missing or unfit image name it.
+    pub build_image: Option<&'static str>,
+    /// The command that installs Renode. The message about a missing Renode names it.
+    pub install_renode: Option<&'static str>,
+    /// With no arguments, print the help even if there is a window to open.
+    pub help_by_default: bool,
+}
+
+impl Project {
+    /// Makes this the project of the running program.
+    pub(crate) fn adopt(self) {
+        let path = std::env::args_os().next().unwrap_or_default();
+        let name = Path::new(&path).file_stem().map_or(USUAL_NAME.into(), |name| name.to_string_lossy());
+        RUNNING.get_or_init(|| (printable(&name).into(), self));
+    }
+
+    pub(crate) fn current() -> Self {
+        RUNNING.get().map(|(_, project)| *project).unwrap_or_default()
+    }
+}
+
+/// The name that this program was started by.
+pub(crate) fn program() -> &'static str {
+    RUNNING.get().map_or(USUAL_NAME, |(name, _)| name)
+}
+
+/// The end of a message about a missing or unfit image.
+pub(crate) fn image_advice() -> String {
+    let command = Project::current().build_image;
+    command.map(|command| format!("; {command} makes a board image")).unwrap_or_default()
+}

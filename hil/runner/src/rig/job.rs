@@ -1,0 +1,171 @@
+//! One run of one scenario, with the evidence that was asked for.
+
+use std::fs::File;
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use mino_panel::Picture;
+use mino_scenario::{
+    Fault, Mismatches, Report, RunOptions, Scenario, Status, Step, Target, Watcher, printable, write_file,
+};
+use mino_sim::Values;
+
+use super::film::Film;
+use crate::interrupt;
+use crate::report::{Console, Outcome};
+
+pub(crate) struct Job<'a> {
+    pub(crate) scenario: &'a Scenario,
+    /// Names its files in the output folder: safe for that, and unique.
+    pub(crate) label: String,
+    /// Which run this is, under `--repeat`.
+    pub(crate) repetition: Option<u32>,
+}
+
+impl Job<'_> {
+    pub(crate) fn outcome(&self, report: Report) -> Outcome {
+        Outcome::new(self.scenario, self.repetition, report)
+    }
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Evidence")]
+pub(crate) struct Extras {
+    /// Print the firmware's log lines as they come, with game time
+    #[arg(long)]
+    log: bool,
+    /// Print the named values after each step, and the log lines
+    #[arg(long)]
+    trace: bool,
+    /// Save the decoded display commands as OUT/SCENARIO.commands.txt
+    #[arg(long)]
+    command_log: bool,
+    /// Save the display's wires as OUT/SCENARIO.vcd
+    #[arg(long)]
+    vcd: bool,
+    /// Save an animation as OUT/SCENARIO.gif
+    #[arg(long)]
+    gif: bool,
+    /// Enlarge the animation this many times
+    #[arg(long, value_name = "N", default_value_t = 1, requires = "gif")]
+    #[arg(value_parser = clap::value_parser!(u8).range(1..=8))]
+    gif_scale: u8,
+}
+
+impl Extras {
+    pub(crate) fn need_trace(&self) -> bool {
+        self.command_log || self.vcd
+    }
+}
+
+/// What all the jobs of a run share.
+pub(crate) struct JobRunner<'a> {
+    pub(crate) out: &'a Path,
+    pub(crate) update: bool,
+    pub(crate) extras: &'a Extras,
+    pub(crate) console: &'a Console,
+}
+
+impl JobRunner<'_> {
+    pub(crate) fn run(&self, job: &Job, target: &mut (dyn Target + 'static)) -> Outcome {
+        let started = Instant::now();
+        let mut options = RunOptions::default();
+        options.out = Some(self.out.into());
+        options.mismatches = if self.update { Mismatches::Accept } else { Mismatches::Fail };
+        let film = self.extras.gif.then(|| Film::new(self.extras.gif_scale));
+        let mut follower = Follower { runner: self, job, film };
+        let mut report = job.scenario.run(target, &options, &mut follower);
+        let files = self.save_evidence(job, target, &report, follower.film).unwrap_or_else(|fault| {
+            report.add_fault(fault);
+            Vec::new()
+        });
+        // A night of repeats would fill memory, and the page, with the same passes.
+        if job.repetition > Some(1) && report.status() == Status::Passed {
+            report.forget_details();
+        }
+        Outcome { target: Some(target.describe()), files, took: started.elapsed(), ..job.outcome(report) }
+    }
+
+    fn save_evidence(
+        &self,
+        job: &Job,
+        target: &mut dyn Target,
+        report: &Report,
+        film: Option<Film>,
+    ) -> Result<Vec<PathBuf>, Fault> {
+        let mut files = report.save_pictures(&self.out.join(&job.label))?;
+        let mut save = |extension: &str, bytes: &[u8]| {
+            let path = self.out.join(format!("{}.{extension}", job.label));
+            write_file(&path, bytes).map(|()| files.push(path))
+        };
+        if let Some(gif) = film.map(|film| film.finish(report.evidence.game_ms)).transpose()?.flatten() {
+            save("gif", &gif)?;
+        }
+        match self.extras.need_trace().then(|| target.take_trace()).flatten() {
+            Some(trace) => {
+                if self.extras.command_log {
+                    save("commands.txt", trace.command_log().as_bytes())?;
+                }
+                if self.extras.vcd {
+                    let path = self.out.join(format!("{}.vcd", job.label));
+                    stream_file(&path, |file| trace.write_vcd(file))?;
+                    files.push(path);
+                }
+            }
+            None if self.extras.need_trace() && report.status() == Status::Passed => {
+                return Err(Fault::Input("this target does not record its display traffic".into()));
+            }
+            None => {}
+        }
+        Ok(files)
+    }
+}
+
+/// A VCD file takes hundreds of bytes for each byte on the wire, which is too much to build in memory.
+fn stream_file(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Fault> {
+    write_file(path, &[])?;
+    let written = File::create(path).map(BufWriter::new).and_then(|mut file| {
+        write(&mut file)?;
+        file.flush()
+    });
+    written.map_err(|error| Fault::Input(format!("cannot write {}: {error}", path.display())))
+}
+
+struct Follower<'a> {
+    runner: &'a JobRunner<'a>,
+    job: &'a Job<'a>,
+    film: Option<Film>,
+}
+
+impl Watcher for Follower<'_> {
+    fn wants_to_stop(&self) -> bool {
+        interrupt::check().is_err()
+    }
+
+    fn wants_pictures(&self) -> bool {
+        self.film.is_some()
+    }
+
+    fn wants_values(&self) -> bool {
+        self.runner.extras.trace
+    }
+
+    fn picture(&mut self, at_ms: u64, picture: &Picture) {
+        if let Some(film) = &mut self.film {
+            film.add(at_ms, picture);
+        }
+    }
+
+    fn values(&mut self, at_ms: u64, step: &Step, values: &Values) {
+        let values: Vec<String> = values.iter().map(|(name, value)| format!("{name}={value}")).collect();
+        let line = format!("line {}: {} -> {}", step.line, step.action, values.join(" "));
+        self.runner.console.trace(&self.job.label, at_ms, &printable(&line));
+    }
+
+    fn log(&mut self, at_ms: u64, line: &str) {
+        if self.runner.extras.log || self.runner.extras.trace {
+            self.runner.console.trace(&self.job.label, at_ms, &format!("log: {}", printable(line)));
+        }
+    }
+}

@@ -1,0 +1,38 @@
+//! What of an ELF file goes onto a chip.
+
+use mino_scenario::Fault;
+use object::elf::PT_LOAD;
+use object::read::elf::{ElfFile32, ProgramHeader};
+use serde::{Deserialize, Serialize};
+
+use crate::link::Image;
+use crate::project::image_advice;
+use crate::terminal::shown;
+
+/// Bytes, and where they are stored on the chip.
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) struct Segment {
+    pub(super) address: u32,
+    pub(super) bytes: Vec<u8>,
+}
+
+impl Segment {
+    pub(super) fn end(&self) -> u64 {
+        u64::from(self.address) + self.bytes.len() as u64
+    }
+}
+
+pub(super) fn segments(image: &Image) -> Result<Vec<Segment>, Fault> {
+    let refuse = |why| Fault::Input(format!("{} {why}{}", shown(image.path()), image_advice()));
+    let file = ElfFile32::<object::Endianness>::parse(image.bytes())
+        .map_err(|_| refuse("is not a program for a 32-bit microcontroller"))?;
+    let endian = file.endian();
+    let mut segments = Vec::new();
+    for header in file.elf_program_headers().iter().filter(|header| header.p_type(endian) == PT_LOAD) {
+        let bytes = header.data(endian, image.bytes()).map_err(|()| refuse("is cut short"))?;
+        if !bytes.is_empty() {
+            segments.push(Segment { address: header.p_paddr(endian), bytes: bytes.to_vec() });
+        }
+    }
+    if segments.is_empty() { Err(refuse("has nothing to load")) } else { Ok(segments) }
+}

@@ -1,0 +1,12 @@
+//! Stands in for the `renode` module on a system that has no pseudo-terminals.
+
+use mino_scenario::Fault;
+
+use crate::link::LinkedBoard;
+use crate::setup::Setup;
+
+pub(super) fn open(_: &Setup) -> Result<LinkedBoard, Fault> {
+    Err(Fault::Input("the Renode targets need a Unix system".into()))
+}
+
+pub(super) use open as open_through_probe;

@@ -1,0 +1,81 @@
+//! What the runner and its probe helper say to each other: one line of JSON a message.
+
+use std::io::{self, Write};
+
+use mino_scenario::Fault;
+use serde::{Deserialize, Serialize};
+
+use crate::targets::elf::Segment;
+
+/// Set for a process that is to be the helper.
+pub(super) const HELPER_VARIABLE: &str = "MINO_PROBE_HELPER";
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) enum Order {
+    /// Only opens the probe and lets it go. Comes alone.
+    Try {
+        selector: Option<String>,
+    },
+    /// Comes first, and once.
+    Attach {
+        selector: Option<String>,
+        chip: String,
+    },
+    /// Leaves the core stopped.
+    Flash {
+        segments: Vec<Segment>,
+        force: bool,
+    },
+    /// Wipes any RTT control block, at the address if that is known, and resets the chip.
+    Restart {
+        control_block: Option<u64>,
+    },
+    /// Waits for an RTT control block.
+    Listen {
+        control_block: Option<u64>,
+    },
+    Read {
+        limit: usize,
+        timeout_ms: u64,
+    },
+    Write(Vec<u8>),
+    ProgramCounter,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) enum Reply {
+    /// Not the answer yet.
+    Progress(Progress),
+    Done,
+    Unchanged,
+    Bytes(Vec<u8>),
+    Address(u32),
+    /// The probe is there, and cannot be had.
+    Taken(String),
+    BadInput(String),
+    Failed(String),
+}
+
+/// How many bytes a stage of flashing has dealt with.
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) struct Progress {
+    pub(super) stage: String,
+    pub(super) done: u64,
+    pub(super) total: u64,
+}
+
+/// The helper's answer.
+pub(super) fn reply(result: Result<Reply, Fault>) -> Result<(), Fault> {
+    let reply = result.unwrap_or_else(|fault| match fault {
+        Fault::Input(message) => Reply::BadInput(message),
+        fault => Reply::Failed(fault.to_string()),
+    });
+    send(io::stdout().lock(), &reply).map_err(|_| Fault::Interrupted)
+}
+
+pub(super) fn send(mut pipe: impl Write, message: &impl Serialize) -> io::Result<()> {
+    let mut line = serde_json::to_vec(message)?;
+    line.push(b'\n');
+    pipe.write_all(&line)?;
+    pipe.flush()
+}

@@ -1,0 +1,97 @@
+//! The helper process's side: carries out requests with probe-rs.
+
+use std::io::{self, BufRead};
+use std::sync::mpsc::{self, Receiver};
+use std::time::Duration;
+use std::{env, process, thread};
+
+use mino_scenario::Fault;
+use probe_rs::Session;
+
+use super::failure::probe_failed;
+use super::messages::{HELPER_VARIABLE, Order, Reply, reply};
+use super::rtt::{self, Channels, HALT_LIMIT};
+use super::{attach, program};
+
+/// How long letting go of the chip may take, once the runner has gone.
+const GRACE: Duration = Duration::from_secs(2);
+
+ctor::declarative::ctor! {
+    /// The helper is the running program started again, and a test program's `main` is not ours to ask for it.
+    // SAFETY: in any other process this reads one variable. The helper uses only threads, pipes and USB, none of
+    // which the standard library sets up on its way to `main`, and it runs none of the program's own code.
+    #[ctor(unsafe)]
+    fn be_the_helper_if_asked() {
+        if env::var_os(HELPER_VARIABLE).is_some() {
+            // `main` would have seen to this. A runner that has gone must not keep the chip from being let go.
+            #[cfg(unix)]
+            let _ = signal_hook::flag::register(signal_hook::consts::SIGPIPE, crate::interrupt::flag());
+            process::exit(i32::from(serve().is_err()));
+        }
+    }
+}
+
+/// Serves the runner on standard input and output until that closes.
+fn serve() -> Result<(), Fault> {
+    let requests = read_requests();
+    let (selector, chip) = match requests.recv() {
+        Ok(Order::Attach { selector, chip }) => (selector, chip),
+        Ok(Order::Try { selector }) => return reply(attach::try_open(selector.as_deref())),
+        _ => return Err(Fault::Interrupted),
+    };
+    let mut attachment = match attach::attach(selector.as_deref(), &chip) {
+        Ok(session) => Attachment { session, channels: None },
+        Err(fault) => return reply(Err(fault)),
+    };
+    reply(Ok(Reply::Done))?;
+    requests.iter().try_for_each(|request| reply(attachment.carry_out(request)))
+}
+
+/// Reads on a thread of its own, which sees the runner go even while probe-rs is stuck.
+fn read_requests() -> Receiver<Order> {
+    let (sender, requests) = mpsc::channel();
+    thread::spawn(move || {
+        let mut requests =
+            io::stdin().lock().lines().map_while(|line| serde_json::from_str(&line.ok()?).ok());
+        let _ = requests.try_for_each(|request| sender.send(request));
+        drop(sender);
+        thread::sleep(GRACE);
+        process::exit(3);
+    });
+    requests
+}
+
+struct Attachment {
+    session: Session,
+    channels: Option<Channels>,
+}
+
+impl Attachment {
+    fn carry_out(&mut self, request: Order) -> Result<Reply, Fault> {
+        if let Order::Flash { segments, force } = request {
+            return program::program(&mut self.session, &segments, force);
+        }
+        let core = &mut self.session.core(0).map_err(probe_failed)?;
+        match (request, &mut self.channels) {
+            (Order::Restart { control_block }, _) => rtt::restart(core, control_block).map(|()| Reply::Done),
+            (Order::Listen { control_block }, channels) => {
+                *channels = Some(Channels::find(core, control_block)?);
+                Ok(Reply::Done)
+            }
+            (Order::Read { limit, timeout_ms }, Some(channels)) => {
+                channels.read(core, limit, Duration::from_millis(timeout_ms)).map(Reply::Bytes)
+            }
+            (Order::Write(bytes), Some(channels)) => channels.write(core, &bytes).map(|()| Reply::Done),
+            (Order::ProgramCounter, _) => {
+                // A debugger may have stopped it, and then it stays stopped.
+                let was_halted = core.core_halted().map_err(probe_failed)?;
+                let pc = core.halt(HALT_LIMIT).map_err(probe_failed)?.pc;
+                if !was_halted {
+                    core.run().map_err(probe_failed)?;
+                }
+                Ok(Reply::Address(pc as u32))
+            }
+            (request, _) => Err(Fault::Rig(format!("the probe's helper did not expect {request:?}"))),
+        }
+    }
+}

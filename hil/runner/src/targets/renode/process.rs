@@ -1,0 +1,183 @@
+//! Finding, starting and ending the Renode process.
+//!
+//! Renode's monitor port, GDB server and socket terminal listen on every interface, so none is used. Its console
+//! gets the start-up script on a pipe, and the platform then connects back to a loopback port.
+
+use std::fs::File;
+use std::io::{self, ErrorKind, Write};
+use std::net::{Ipv4Addr, TcpListener, TcpStream};
+use std::os::unix::fs::FileExt;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
+use std::{env, fs, thread};
+
+use mino_scenario::Fault;
+use tempfile::TempDir;
+
+use crate::interrupt;
+use crate::project::Project;
+use crate::targets::apart_from_ctrl_c;
+use crate::terminal::shown;
+
+macro_rules! platform {
+    ($($file:literal),+) => {
+        concat!($(include_str!(concat!("../../../renode/", $file))),+)
+    };
+}
+
+const SCRIPT: &str = platform!("start.resc");
+const FILES: [(&str, &str); 3] = [
+    ("config", "[general]\ncompiler-cache-enabled = True\n"),
+    ("nucleo-f072.repl", platform!("nucleo-f072.repl")),
+    (
+        "Platform.cs",
+        platform!(
+            "Usings.cs",
+            "Bench.cs",
+            "DebugCore.cs",
+            "DebugPort.cs",
+            "DisplayWire.cs",
+            "Dma.cs",
+            "Eeprom.cs",
+            "FlashController.cs",
+            "Gpio.cs",
+            "I2c.cs",
+            "Pacer.cs",
+            "Rcc.cs",
+            "SerialCable.cs",
+            "Spi.cs",
+            "VirtualProbe.cs",
+            "Watchdog.cs",
+            "Wiring.cs"
+        ),
+    ),
+];
+/// Start-up takes a few seconds, but many times that on a busy machine.
+const START_LIMIT: Duration = Duration::from_secs(120);
+
+/// A running Renode, ended when this is dropped. Should this process be killed instead, Renode ends by itself: at
+/// the end of its console's input while it starts, and when its connection closes after that.
+pub(super) struct Process {
+    child: Child,
+    listener: TcpListener,
+    log: File,
+    /// Needed only while it starts.
+    folder: Option<TempDir>,
+}
+
+impl Process {
+    pub(super) fn start() -> Result<Self, Fault> {
+        let command = find()?;
+        let program = command.get_program().to_owned();
+        Self::spawn(command).map_err(|error| {
+            Fault::Rig(format!("cannot start Renode ({}): {error}", shown(program.as_ref())))
+        })
+    }
+
+    fn spawn(mut command: Command) -> io::Result<Self> {
+        let folder = tempfile::Builder::new().prefix("mino-renode-").tempdir()?;
+        for (name, text) in FILES {
+            fs::write(folder.path().join(name), text)?;
+        }
+        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?;
+        listener.set_nonblocking(true)?;
+        let script = format!("$port = {}\n{SCRIPT}", listener.local_addr()?.port());
+        let log = tempfile::tempfile()?;
+
+        command.args(["--console", "--disable-gui", "--plain", "--config"]).arg(folder.path().join("config"));
+        command.current_dir(&folder).env("TMPDIR", folder.path()).env("DOTNET_EnableDiagnostics", "0");
+        // Renode keeps the compiled platform with its settings, and the user's own are not to be touched.
+        command.env("XDG_CONFIG_HOME", cache().join("renode-settings"));
+        command.stdin(Stdio::piped()).stdout(log.try_clone()?).stderr(log.try_clone()?);
+        let process =
+            Self { child: apart_from_ctrl_c(&mut command).spawn()?, listener, log, folder: Some(folder) };
+        // If Renode has already ended, `accept` says how.
+        let _ = process.child.stdin.as_ref().map(|mut console| console.write_all(script.as_bytes()));
+        Ok(process)
+    }
+
+    /// Waits for the platform's connections: one for commands, and one for the UART.
+    pub(super) fn connect(&mut self) -> Result<[TcpStream; 2], Fault> {
+        let streams = [self.accept()?, self.accept()?];
+        // Removed now, so that not even a kill leaves it behind.
+        self.folder = None;
+        Ok(streams)
+    }
+
+    fn accept(&mut self) -> Result<TcpStream, Fault> {
+        let started = Instant::now();
+        loop {
+            interrupt::check()?;
+            let accepted = self.listener.accept().and_then(|(stream, _)| {
+                stream.set_nonblocking(false)?;
+                stream.set_nodelay(true)?;
+                Ok(stream)
+            });
+            match accepted {
+                Ok(stream) => return Ok(stream),
+                Err(error) if error.kind() == ErrorKind::WouldBlock => {}
+                Err(error) => return Err(self.failure(&format!("could not connect ({error})"))),
+            }
+            // The console carries on after a command that fails.
+            let refused = self.log().contains("There was an error executing command");
+            if refused || started.elapsed() > START_LIMIT || !matches!(self.child.try_wait(), Ok(None)) {
+                return Err(self.failure("did not start"));
+            }
+            thread::sleep(Duration::from_millis(20));
+        }
+    }
+
+    /// Says what happened to Renode, with its last words.
+    pub(super) fn failure(&self, what: &str) -> Fault {
+        let log = self.log();
+        let lines: Vec<_> = log.lines().map(str::trim).filter(|line| !line.is_empty()).collect();
+        let last = lines[lines.len().saturating_sub(8)..].iter().map(|line| format!("\n  | {line}"));
+        Fault::Rig(format!("Renode {what}{}", last.collect::<String>()))
+    }
+
+    fn log(&self) -> String {
+        let length = self.log.metadata().map_or(0, |file| file.len());
+        let mut tail = vec![0; length.min(16_384) as usize];
+        let start = length - tail.len() as u64;
+        self.log
+            .read_exact_at(&mut tail, start)
+            .map_or(String::new(), |()| String::from_utf8_lossy(&tail).into())
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        // An error only says that it has ended already.
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}
+
+/// `MINO_RENODE` is a conda environment that holds Renode, or the program of any other installation.
+fn find() -> Result<Command, Fault> {
+    let chosen = env::var_os("MINO_RENODE").filter(|place| !place.is_empty());
+    let place = chosen.map_or_else(|| cache().join("renode"), PathBuf::from);
+    let place = std::path::absolute(&place).unwrap_or(place);
+    let (runtime, program) = (place.join("lib/dotnet/dotnet"), place.join("libexec/renode-cli/Renode.dll"));
+    if program.is_file() {
+        let mut command = Command::new(runtime);
+        command.arg("exec").arg(program);
+        Ok(command)
+    } else if place.is_file() {
+        Ok(Command::new(place))
+    } else {
+        let remedy = match Project::current().install_renode {
+            Some(command) => format!("run {command}, and set MINO_RENODE to the last line it prints"),
+            None => "install Renode 1.16.1, and set MINO_RENODE to its program".into(),
+        };
+        Err(Fault::Rig(format!("there is no Renode in {}: {remedy}", shown(&place))))
+    }
+}
+
+/// Holds Renode's settings, and the Renode that is used if none is named.
+fn cache() -> PathBuf {
+    let set = |name| env::var_os(name).filter(|value| !value.is_empty());
+    let home = || set("HOME").map_or_else(env::temp_dir, |home| Path::new(&home).join(".cache"));
+    set("XDG_CACHE_HOME").map_or_else(home, PathBuf::from).join("mino")
+}
