@@ -5,7 +5,7 @@
 
 use heapless::Vec;
 
-use crate::retained::{NextBoot, Retained, Session};
+use crate::retained::{NextBoot, Remembered, Retained};
 use crate::window::Window;
 use crate::wire::{self, Capabilities, Deframer, Ending, Hello, Incoming, Intent, ToBoard, ToHost, Welcome};
 use crate::wire::{MAX_COMMANDS, MAX_FRAME, VERSION};
@@ -32,7 +32,7 @@ pub(crate) struct State<P> {
     /// How this boot began.
     pub(crate) mode: NextBoot,
     /// The session whose silence is being timed. In [`NextBoot::Report`] it is timed but not open.
-    session: Option<Session>,
+    session: Option<Remembered>,
     heard_us: u64,
     next_request: u16,
     pending: Option<Commands>,
@@ -188,11 +188,11 @@ impl<P: Platform> State<P> {
         } else if after != latest {
             self.say(&ToHost::Latest { nonce, session: latest });
         } else if intent == Intent::Test {
-            self.retained.begin(Session { nonce, patience_ms, next_boot: NextBoot::Test });
+            self.retained.begin(Remembered { nonce, patience_ms, next_boot: NextBoot::Test });
             self.drop_session();
             self.must_reset = true;
         } else if self.mode == NextBoot::Play {
-            let session = Session { nonce, patience_ms, next_boot: NextBoot::Play };
+            let session = Remembered { nonce, patience_ms, next_boot: NextBoot::Play };
             self.retained.begin(session);
             self.drop_session();
             (self.session, self.heard_us) = (Some(session), self.platform.micros());

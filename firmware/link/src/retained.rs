@@ -24,7 +24,7 @@ pub struct Retained([AtomicU8; SIZE]);
 
 /// The latest session.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Session {
+pub(crate) struct Remembered {
     pub(crate) nonce: u32,
     pub(crate) patience_ms: u32,
     pub(crate) next_boot: NextBoot,
@@ -40,7 +40,7 @@ pub(crate) enum NextBoot {
     Report,
 }
 
-type Contents<'a> = (Session, Ending<'a>);
+type Contents<'a> = (Remembered, Ending<'a>);
 
 impl Retained {
     /// Holds nothing.
@@ -87,12 +87,12 @@ impl Retained {
         }
     }
 
-    pub(crate) fn session(&self) -> Option<Session> {
+    pub(crate) fn session(&self) -> Option<Remembered> {
         self.read(|contents| Some(contents?.0))
     }
 
     /// Remembers a new session. Until something else is recorded, only a reset can have ended it.
-    pub(crate) fn begin(&self, session: Session) {
+    pub(crate) fn begin(&self, session: Remembered) {
         self.write((session, Ending::Reset));
     }
 
@@ -108,7 +108,7 @@ impl Retained {
     pub(crate) fn set_next_boot(&self, next_boot: NextBoot) {
         self.read(|contents| {
             if let Some((session, ending)) = contents {
-                self.write((Session { next_boot, ..session }, ending));
+                self.write((Remembered { next_boot, ..session }, ending));
             }
         });
     }
@@ -154,7 +154,8 @@ impl Write for Clipped {
 mod tests {
     use super::*;
 
-    const SESSION: Session = Session { nonce: u32::MAX, patience_ms: u32::MAX, next_boot: NextBoot::Report };
+    const SESSION: Remembered =
+        Remembered { nonce: u32::MAX, patience_ms: u32::MAX, next_boot: NextBoot::Report };
 
     #[test]
     fn what_power_on_leaves_is_no_session() {
@@ -180,7 +181,7 @@ mod tests {
     #[test]
     fn the_reset_into_test_mode_is_no_crash() {
         let retained = Retained::new();
-        retained.begin(Session { next_boot: NextBoot::Test, ..SESSION });
+        retained.begin(Remembered { next_boot: NextBoot::Test, ..SESSION });
         retained.record_reboot(Some(1));
         retained.set_next_boot(NextBoot::Report);
         retained.record_watchdog(Some(2));

@@ -3,6 +3,7 @@
 //! The first zero cuts off whatever noise came before, so stray text costs no frame.
 
 use crc::{CRC_32_ISCSI, Crc};
+use postcard::de_flavors::{Flavor, Slice};
 use serde::{Deserialize, Serialize};
 
 /// The longest frame, with its zeros.
@@ -62,8 +63,8 @@ impl<const N: usize> Deframer<N> {
         if length == 0 {
             return None;
         }
-        let message = self.buffer.get_mut(..length).and_then(unseal).map(postcard::from_bytes);
-        Some(message.and_then(Result::ok).map_or(Incoming::Noise, Incoming::Message))
+        let message = self.buffer.get_mut(..length).and_then(unseal).and_then(parse);
+        Some(message.map_or(Incoming::Noise, Incoming::Message))
     }
 }
 
@@ -71,4 +72,31 @@ fn unseal(frame: &mut [u8]) -> Option<&[u8]> {
     let length = cobs::decode_in_place(frame).ok()?;
     let (plain, checksum) = frame[..length].split_last_chunk::<CRC_LEN>()?;
     (CRC.checksum(plain) == u32::from_le_bytes(*checksum)).then_some(plain)
+}
+
+/// Fields that a later sender added are passed over, and those that an earlier one lacks read as zero.
+fn parse<'a, T: Deserialize<'a>>(plain: &'a [u8]) -> Option<T> {
+    // The checksum of nothing is zero, which a stuck line or blank RAM could hit upon.
+    plain.first()?;
+    T::deserialize(&mut postcard::Deserializer::from_flavor(ThenZeros(Slice::new(plain)))).ok()
+}
+
+/// In postcard a zero byte is 0, `false`, `None`, and empty text or an empty list. Text and bytes are never padded.
+struct ThenZeros<'a>(Slice<'a>);
+
+impl<'a> Flavor<'a> for ThenZeros<'a> {
+    type Remainder = ();
+    type Source = ();
+
+    fn pop(&mut self) -> postcard::Result<u8> {
+        Ok(self.0.pop().unwrap_or(0))
+    }
+
+    fn try_take_n(&mut self, count: usize) -> postcard::Result<&'a [u8]> {
+        self.0.try_take_n(count)
+    }
+
+    fn finalize(self) -> postcard::Result<()> {
+        Ok(())
+    }
 }

@@ -9,7 +9,8 @@
 //! # Growing it
 //! Variants and fields keep their places for good. A new command is a new last variant with a new
 //! [capability](Capabilities), and a new record is sent only in answer to a new command. [`Welcome`] may gain
-//! fields at its end. Any other change needs a new [`VERSION`].
+//! fields at its end: an older host passes over them, and a newer one reads those of an older board as zero, `None`
+//! or empty, which must therefore mean "not given". Any other change needs a new [`VERSION`].
 
 mod frame;
 mod message;

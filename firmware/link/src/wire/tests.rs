@@ -72,6 +72,43 @@ fn frames_to_the_host() {
     pin(Ending::Panic { message: "m", file: "f", line: 9 }, &[7, 1, b'm', 1, b'f', 9]);
 }
 
+/// [`ToHost`] as a later release may have it, as far as its welcome.
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+#[allow(clippy::large_enum_variant, reason = "it is laid out as the real one")]
+enum LaterToHost<'a> {
+    WrongVersion,
+    Welcome(#[serde(borrow)] Welcome<'a>, Option<u32>, &'a str, u64),
+}
+
+fn welcome() -> Welcome<'static> {
+    let (capabilities, buttons) = (Capabilities::VALUES, ["a", "b"].into());
+    Welcome { nonce: 7, capabilities, build: &[0xAB], name: "n", panel: "p", buttons }
+}
+
+fn receive<'a, T: Deserialize<'a>>(deframer: &'a mut Deframer, frame: &[u8]) -> Option<Incoming<T>> {
+    frame[..frame.len() - 1].iter().for_each(|&byte| assert_eq!(deframer.push::<()>(byte), None));
+    deframer.push(0)
+}
+
+#[test]
+fn a_later_host_reads_this_welcome() {
+    let (sent, wanted) = (frame(&ToHost::Welcome(welcome())), LaterToHost::Welcome(welcome(), None, "", 0));
+    assert_eq!(receive(&mut Deframer::default(), &sent), Some(Incoming::Message(wanted)));
+}
+
+#[test]
+fn this_host_reads_a_later_welcome() {
+    let sent = frame(&LaterToHost::Welcome(welcome(), Some(300), "more", u64::MAX));
+    assert_eq!(receive(&mut Deframer::default(), &sent), Some(Incoming::Message(ToHost::Welcome(welcome()))));
+}
+
+#[test]
+fn neither_an_empty_frame_nor_data_cut_short_is_made_whole() {
+    for sent in [frame(&()), frame(&[2_u8, 7, 8, 3, 5, 6])] {
+        assert_eq!(receive::<ToHost<'_>>(&mut Deframer::default(), &sent), Some(Incoming::Noise));
+    }
+}
+
 #[test]
 fn commands() {
     let boot = Boot { seed: 7, held: 8, ..Boot::default() };
