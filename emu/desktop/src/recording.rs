@@ -3,7 +3,6 @@
 //! The file follows the play closely, since a lost display ends the program without warning. Nothing is written
 //! before there is something to record, so a start that fails costs nothing and leaves no scenario that passes.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -81,12 +80,7 @@ impl Recording {
 
 /// The file may be a scenario that someone has worked on since it was recorded, or one of its pictures.
 fn keep_earlier_file(path: &Path) -> Result<(), WriteError> {
-    if fs::metadata(path).is_ok_and(|file| file.is_file() && file.len() > 0) {
-        let name = |number| match number {
-            1 => path.with_added_extension("bak"),
-            _ => path.with_added_extension(format!("{number}.bak")),
-        };
-        let kept = files::write_new(name, &fs::read(path).map_err(|error| WriteError::new(path, error))?)?;
+    if let Some(kept) = files::keep_earlier(path)? {
         tell(&format!("the earlier {} is now {}", shown(path), shown(&kept)));
     }
     Ok(())
@@ -94,6 +88,8 @@ fn keep_earlier_file(path: &Path) -> Result<(), WriteError> {
 
 #[cfg(test)]
 mod tests {
+    use std::fs;
+
     use super::*;
 
     #[test]

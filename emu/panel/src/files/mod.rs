@@ -95,6 +95,23 @@ pub fn write_new(name: impl Fn(u32) -> PathBuf, bytes: &[u8]) -> Result<PathBuf,
     draft::write_new(&name, bytes).map_err(|error| WriteError::new(&name(1), error))
 }
 
+/// Copies a file that is about to be replaced to `NAME.bak`, or to the first `NAME.N.bak` that is free, and says
+/// where. `None` if there is nothing to keep.
+///
+/// # Errors
+///
+/// If it cannot be read, or its folder cannot be written to.
+pub fn keep_earlier(path: &Path) -> Result<Option<PathBuf>, WriteError> {
+    if !path.metadata().is_ok_and(|file| file.is_file() && file.len() > 0) {
+        return Ok(None);
+    }
+    let name = |number| match number {
+        1 => path.with_added_extension("bak"),
+        _ => path.with_added_extension(format!("{number}.bak")),
+    };
+    write_new(name, &std::fs::read(path).map_err(|error| WriteError::new(path, error))?).map(Some)
+}
+
 /// Finds out, before a command does its work and without changing anything, whether it may write its outputs.
 ///
 /// # Errors
