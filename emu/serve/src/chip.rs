@@ -7,21 +7,22 @@ use std::time::{Duration, Instant};
 use mino_link::Platform;
 
 use crate::Halt;
-use crate::line::Line;
+use crate::line::FaultyLine;
 use crate::pty::Pty;
 
 /// Well within the watchdog's time.
 const LONGEST_WAIT: Duration = Duration::from_millis(500);
 
 /// What outlasts a reset.
-pub(crate) struct Bench {
+pub(crate) struct Socket {
     pub(crate) pty: Pty,
-    pub(crate) line: Mutex<Line>,
+    pub(crate) line: Mutex<FaultyLine>,
     pub(crate) unplugged: AtomicBool,
+    pub(crate) power_cut: Arc<AtomicBool>,
 }
 
-impl Bench {
-    pub(crate) fn line(&self) -> MutexGuard<'_, Line> {
+impl Socket {
+    pub(crate) fn line(&self) -> MutexGuard<'_, FaultyLine> {
         self.line.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
@@ -47,24 +48,27 @@ impl Watchdog {
 
 /// The [`Platform`] of a served board.
 pub struct Chip {
-    bench: Arc<Bench>,
+    socket: Arc<Socket>,
     watchdog: Arc<Watchdog>,
     started: Instant,
 }
 
 impl Chip {
-    pub(crate) fn new(bench: &Arc<Bench>, watchdog: &Arc<Watchdog>) -> Self {
-        Self { bench: Arc::clone(bench), watchdog: Arc::clone(watchdog), started: Instant::now() }
+    pub(crate) fn new(socket: &Arc<Socket>, watchdog: &Arc<Watchdog>) -> Self {
+        Self { socket: Arc::clone(socket), watchdog: Arc::clone(watchdog), started: Instant::now() }
     }
 
-    fn use_line<R>(&mut self, act: impl FnOnce(&mut Line, &Pty) -> R) -> R {
+    fn use_line<R>(&mut self, act: impl FnOnce(&mut FaultyLine, &Pty) -> R) -> R {
         self.feed_watchdog();
-        let outcome = act(&mut self.bench.line(), &self.bench.pty);
-        let halt = self.bench.line().halt.take();
+        let outcome = act(&mut self.socket.line(), &self.socket.pty);
+        if self.socket.power_cut.load(Relaxed) {
+            stop();
+        }
+        let halt = self.socket.line().halt.take();
         match halt {
             Some(Halt::Stall(time)) => self.stall(time),
             Some(Halt::Unplug) => {
-                self.bench.unplugged.store(true, Relaxed);
+                self.socket.unplugged.store(true, Relaxed);
                 stop();
             }
             None => {}
@@ -102,8 +106,8 @@ impl Platform for Chip {
 
     fn wait(&mut self, until_us: Option<u64>) {
         let left = Duration::from_micros(until_us.unwrap_or(u64::MAX).saturating_sub(self.micros()));
-        if self.bench.line().arrived.is_empty() {
-            self.bench.pty.wait(left.min(LONGEST_WAIT));
+        if self.socket.line().arrived.is_empty() {
+            self.socket.pty.wait(left.min(LONGEST_WAIT));
         }
     }
 

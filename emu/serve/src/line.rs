@@ -9,7 +9,7 @@ use crate::pty::Pty;
 use crate::{Direction, Halt, Injector};
 
 #[derive(Default)]
-pub(crate) struct Line {
+pub(crate) struct FaultyLine {
     pub(crate) injectors: Vec<Injector>,
     /// What a fault has done, for the chip to suffer.
     pub(crate) halt: Option<Halt>,
@@ -17,7 +17,7 @@ pub(crate) struct Line {
     pub(crate) arrived: VecDeque<u8>,
 }
 
-impl Line {
+impl FaultyLine {
     pub(crate) fn read(&mut self, pty: &Pty, buffer: &mut [u8]) -> usize {
         if self.arrived.is_empty() {
             let count = pty.read(buffer);

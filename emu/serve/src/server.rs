@@ -12,8 +12,8 @@ use mino_link::{Identity, Link, Retained};
 use mino_sim::{Board, Hardware};
 use object::Object;
 
-use crate::chip::{Bench, Chip, Watchdog};
-use crate::line::Line;
+use crate::chip::{Chip, Socket, Watchdog};
+use crate::line::FaultyLine;
 use crate::pty::Pty;
 use crate::{Injection, Injector};
 
@@ -33,11 +33,14 @@ pub struct Options {
     /// Print the bytes and round trips so far at every reset
     #[arg(long)]
     pub stats: bool,
+    /// Take SIGUSR1 as a cut in the power, which the chip's RAM does not outlast
+    #[arg(long)]
+    pub power_signal: bool,
 }
 
 /// A pseudo-terminal that is waiting for its board.
 pub struct Server {
-    bench: Arc<Bench>,
+    socket: Arc<Socket>,
     stats: bool,
 }
 
@@ -46,15 +49,20 @@ impl Server {
     ///
     /// # Errors
     /// If the system has none to give.
-    pub fn open(Options { inject, seed, stats }: Options) -> io::Result<Self> {
+    pub fn open(Options { inject, seed, stats, power_signal }: Options) -> io::Result<Self> {
         let injectors = inject.into_iter().map(|injection| Injector::new(injection, seed)).collect();
-        let line = Mutex::new(Line { injectors, ..Line::default() });
-        Ok(Self { bench: Arc::new(Bench { pty: Pty::open()?, line, unplugged: false.into() }), stats })
+        let line = Mutex::new(FaultyLine { injectors, ..FaultyLine::default() });
+        let socket = Socket { pty: Pty::open()?, line, unplugged: false.into(), power_cut: Arc::default() };
+        if power_signal {
+            #[cfg(unix)]
+            signal_hook::flag::register(signal_hook::consts::SIGUSR1, Arc::clone(&socket.power_cut))?;
+        }
+        Ok(Self { socket: Arc::new(socket), stats })
     }
 
     /// The path that a host opens.
     pub fn path(&self) -> &str {
-        &self.bench.pty.path
+        &self.socket.pty.path
     }
 
     /// Calls `main` at power-on and after each reset, until a fault unplugs the board. `main` calls
@@ -73,10 +81,11 @@ impl Server {
         record_panics();
         let (board, main) = (Board::new(hardware, 0), Arc::new(main));
         let identity = identity.build(own_build_id().unwrap_or_default().leak());
-        let retained: &Retained = Box::leak(Box::new(Retained::new()));
-        while !self.bench.unplugged.load(Relaxed) {
+        let blank_ram = || &*Box::leak(Box::new(Retained::new()));
+        let mut retained = blank_ram();
+        while !self.socket.unplugged.load(Relaxed) {
             let (watchdog, (running, ended)) = (Arc::default(), mpsc::channel::<()>());
-            let (chip, parts, main) = (Chip::new(&self.bench, &watchdog), board.clone(), Arc::clone(&main));
+            let (chip, parts, main) = (Chip::new(&self.socket, &watchdog), board.clone(), Arc::clone(&main));
             thread::Builder::new().name("firmware".into()).spawn(move || {
                 let _running = running;
                 RETAINED.set(Some(retained));
@@ -91,16 +100,19 @@ impl Server {
                 board.settle();
                 board.take_events();
             }
+            if self.socket.power_cut.swap(false, Relaxed) {
+                retained = blank_ram();
+            }
             self.reset();
         }
         Ok(())
     }
 
     fn reset(&self) {
-        self.bench.pty.forget_exclusion();
+        self.socket.pty.forget_exclusion();
         if self.stats {
             // A reader that has gone is no reason to stop the board.
-            let _ = writeln!(io::stdout(), "{}", self.bench.line().counts);
+            let _ = writeln!(io::stdout(), "{}", self.socket.line().counts);
         }
     }
 }
