@@ -6,14 +6,15 @@ use crate::common::{Desk, Outcome, Running};
 
 /// Runs this program as a test target over the folder `s`.
 fn cargo_test(desk: &Desk, insta_update: &str) -> Outcome {
+    cargo_test_with(desk, &[("SCENARIO_FOLDER", "s"), ("INSTA_UPDATE", insta_update)])
+}
+
+fn cargo_test_with(desk: &Desk, variables: &[(&str, &str)]) -> Outcome {
     let mut command = desk.command(env::current_exe().unwrap(), "");
     for (name, _) in env::vars_os().filter(|(name, _)| name.to_string_lossy().starts_with("INSTA_")) {
         command.env_remove(name);
     }
-    command
-        .env("SCENARIO_FOLDER", "s")
-        .env("INSTA_UPDATE", insta_update)
-        .env("INSTA_WORKSPACE_ROOT", desk.path(""));
+    command.envs(variables.iter().copied()).env("INSTA_WORKSPACE_ROOT", desk.path(""));
     Running::start(&mut command).finish()
 }
 
@@ -50,4 +51,25 @@ pub(crate) fn cargo_test_fails_on_what_insta_cannot_see() {
     assert!(!desk.has("s/snapshots/new.snap.png"));
     desk.scenario("s/a", &["pres: a"]);
     cargo_test(&desk, "no").expect(101, &["did you mean `press`?"]);
+}
+
+#[cfg(unix)]
+pub(crate) fn cargo_test_runs_on_the_board_that_the_environment_names() {
+    let (desk, board) = (Desk::new(), crate::common::Served::start(""));
+    desk.scenario("s/a", &["snapshot: title"]).scenario("s/b", &["press: start", "snapshot: playing"]);
+    desk.run("run s --update").expect(0, &[]);
+    let on = |entry, target: &str| {
+        cargo_test_with(&desk, &[(entry, "s"), ("INSTA_UPDATE", "no"), ("MINO_TARGET", target)])
+    };
+    on("SCENARIO_FOLDER", &board.target()).expect(0, &["3 passed", "pixels from the tap"]);
+    on("SCENARIO_FOLDER", "serial:./absent").expect(101, &["is absent", "2 failed"]);
+    on("SCENARIO_FOLDER", "usb").expect(101, &["MINO_TARGET is `usb`", "serial:PORT"]);
+    on("EMULATOR_ONLY_FOLDER", &board.target()).expect(101, &["cannot reach a board"]);
+
+    // Nothing here knows the handheld's chip, or how its image is built.
+    on("SCENARIO_FOLDER", "probe").expect(101, &["MINO_CHIP"]);
+    assert!(!on("SCENARIO_FOLDER", "renode").expect(101, &["MINO_ELF"]).output.contains("firmware/build"));
+
+    desk.scenario("s/a", &["press: a", "snapshot: title"]);
+    on("SCENARIO_FOLDER", &board.target()).expect(101, &["pixels differ", "2 passed; 1 failed"]);
 }

@@ -27,12 +27,17 @@ fn main() -> ExitCode {
         return mino_runner::main(bugs::device(bug));
     }
     if let Some(folder) = env::var_os("SCENARIO_FOLDER") {
+        return mino_runner::test_folder(&mino_handheld::device(), folder);
+    }
+    if let Some(folder) = env::var_os("EMULATOR_ONLY_FOLDER") {
         return mino_scenario::test_folder(&mino_handheld::device(), folder);
     }
     let trials = trials![
         harness::insta_and_the_runner_accept_each_others_pictures,
         harness::pictures_are_compared_by_pixels_and_not_by_bytes,
         harness::cargo_test_fails_on_what_insta_cannot_see,
+        #[cfg(unix)]
+        harness::cargo_test_runs_on_the_board_that_the_environment_names,
         explore_shrinks_a_panic_to_the_presses_that_cause_it,
         explore_finds_a_wire_fault_that_needs_a_power_cut,
         explore_finds_a_clock_that_stops,

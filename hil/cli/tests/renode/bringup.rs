@@ -4,9 +4,9 @@ use std::io::{PipeWriter, Write};
 
 use mino_panel::Picture;
 
-use crate::bench::{Bench, cold_panel, pin_of};
 use crate::common::{Desk, MINO_HIL, Outcome, Running, wait_until};
 use crate::elf::LINKED;
+use crate::nucleo::{Nucleo, cold_panel, pin_of};
 
 const WHITE: u32 = 0xFF_FFFF;
 
@@ -24,10 +24,11 @@ fn pixel(picture: &Picture, x: usize, y: usize) -> u32 {
 }
 
 /// Does as each prompt asks, until the program ends.
-fn bring_up(bench: &mut Bench, mistakes: &Mistakes) -> Outcome {
-    bench.panel = cold_panel();
+fn bring_up(nucleo: &mut Nucleo, mistakes: &Mistakes) -> Outcome {
+    nucleo.panel = cold_panel();
     let (input, mut keyboard) = std::io::pipe().unwrap();
-    let (desk, arguments) = (Desk::new(), format!("bringup --patience 3 --target {}", bench.serial_target()));
+    let (desk, arguments) =
+        (Desk::new(), format!("bringup --patience 3 --target {}", nucleo.serial_target()));
     let mut running = Running::start_with_input(&mut desk.command(MINO_HIL, &arguments), input);
     let (mut read, mut held) = (0, None);
     wait_until("bringup to end", || {
@@ -37,11 +38,11 @@ fn bring_up(bench: &mut Bench, mistakes: &Mistakes) -> Outcome {
             if let Some(button) = prompt.trim().strip_prefix("Press ") {
                 let moved = mistakes.buttons.iter().find(|(name, _)| *name == button);
                 let pin = held.insert(moved.map_or(pin_of(button), |(_, pin)| pin.to_string()));
-                bench.renode.ground(pin, true).unwrap();
+                nucleo.renode.ground(pin, true).unwrap();
             } else if let Some(pin) = held.take() {
-                bench.renode.ground(&pin, false).unwrap();
+                nucleo.renode.ground(&pin, false).unwrap();
             } else if prompt.ends_with("[y/n]") {
-                answer(bench, mistakes, prompt, &mut keyboard);
+                answer(nucleo, mistakes, prompt, &mut keyboard);
             }
         }
         running.process.has_ended()
@@ -49,11 +50,11 @@ fn bring_up(bench: &mut Bench, mistakes: &Mistakes) -> Outcome {
     running.finish()
 }
 
-fn answer(bench: &mut Bench, mistakes: &Mistakes, question: &str, keyboard: &mut PipeWriter) {
-    bench.renode.watch_display(&mut bench.panel).unwrap();
-    let seen = |x, y| mistakes.glass.unwrap_or(pixel)(bench.panel.picture(), x, y);
+fn answer(nucleo: &mut Nucleo, mistakes: &Mistakes, question: &str, keyboard: &mut PipeWriter) {
+    nucleo.renode.watch_display(&mut nucleo.panel).unwrap();
+    let seen = |x, y| mistakes.glass.unwrap_or(pixel)(nucleo.panel.picture(), x, y);
     let yes = match question {
-        _ if question.contains("see it") => bench.panel.blank().is_none() && seen(88, 80) == 0x00_FF00,
+        _ if question.contains("see it") => nucleo.panel.blank().is_none() && seen(88, 80) == 0x00_FF00,
         _ if question.contains("lit") => true,
         _ if question.contains("mirrored") => seen(8, 8) == WHITE,
         _ if question.contains("black") => seen(88, 48) == 0,
@@ -70,27 +71,27 @@ fn answer(bench: &mut Bench, mistakes: &Mistakes, question: &str, keyboard: &mut
 #[test]
 #[ignore = "needs Renode"]
 fn a_sound_board_passes_and_an_odd_module_is_told_from_a_wrong_wire() {
-    let mut bench = Bench::with(&LINKED);
-    bring_up(&mut bench, &Mistakes::default()).expect(0, &["0x50 answered", "wired correctly"]);
+    let mut nucleo = Nucleo::with(&LINKED);
+    bring_up(&mut nucleo, &Mistakes::default()).expect(0, &["0x50 answered", "wired correctly"]);
 
     let mirrored = Mistakes { glass: Some(|picture, x, y| pixel(picture, 175 - x, y)), buttons: &[] };
-    bring_up(&mut bench, &mirrored).expect(1, &["is mirrored"]);
+    bring_up(&mut nucleo, &mirrored).expect(1, &["is mirrored"]);
 
     let shifted_bgr = |picture: &_, x: usize, y| pixel(picture, x.saturating_sub(2), y).swap_bytes() >> 8;
-    let outcome = bring_up(&mut bench, &Mistakes { glass: Some(shifted_bgr), buttons: &[] });
+    let outcome = bring_up(&mut nucleo, &Mistakes { glass: Some(shifted_bgr), buttons: &[] });
     assert!(!outcome.expect(1, &["colour order", "is shifted"]).output.contains("suspect"));
 
-    Desk::new().run(&format!("bringup --target {}", bench.serial_target())).expect(2, &["needs a person"]);
+    Desk::new().run(&format!("bringup --target {}", nucleo.serial_target())).expect(2, &["needs a person"]);
 }
 
 #[test]
 #[ignore = "needs Renode"]
 fn wrong_wires_are_named_by_their_pins() {
-    let mut bench = Bench::with(&LINKED);
+    let mut nucleo = Nucleo::with(&LINKED);
     for (signal, pin) in [("dc", "PB12"), ("cs", "PB14"), ("sda", "PB8"), ("scl", "PB9")] {
-        bench.renode.rewire(signal, pin).unwrap();
+        nucleo.renode.rewire(signal, pin).unwrap();
     }
-    bench.renode.ground("PC6", true).unwrap();
+    nucleo.renode.ground("PC6", true).unwrap();
     let mistakes = Mistakes { buttons: &[("left", "PC1"), ("right", "PC0"), ("b", "PC8")], glass: None };
     let faults = [
         "the display shows nothing; suspect PB13 (sck), PB15 (mosi), PB12 (cs), PB14 (dc), PB1 (reset)",
@@ -100,13 +101,13 @@ fn wrong_wires_are_named_by_their_pins() {
         "the button b does nothing, or has no ground; suspect PC5 (b)",
         "no EEPROM answers: check its supply and its pull-ups; suspect PB8 (scl), PB9 (sda)",
     ];
-    let outcome = bring_up(&mut bench, &mistakes);
+    let outcome = bring_up(&mut nucleo, &mistakes);
     assert_eq!(outcome.expect(1, &faults).output.matches("suspect").count(), faults.len());
 
     // With only the EEPROM wrong, the game can still be played.
-    bench.renode.rewire("dc", "PB14").unwrap();
-    bench.renode.rewire("cs", "PB12").unwrap();
-    bench.renode.ground("PC6", false).unwrap();
-    bench.boot(&LINKED);
-    assert!(bench.press("start") > 77_000 && bench.panel.blank().is_none());
+    nucleo.renode.rewire("dc", "PB14").unwrap();
+    nucleo.renode.rewire("cs", "PB12").unwrap();
+    nucleo.renode.ground("PC6", false).unwrap();
+    nucleo.boot(&LINKED);
+    assert!(nucleo.press("start") > 77_000 && nucleo.panel.blank().is_none());
 }

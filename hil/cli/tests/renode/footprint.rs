@@ -3,9 +3,9 @@
 use mino_firmware::{BUTTON_NAMES, CORE_HZ, SPI_HZ};
 use object::{Object, ObjectSegment};
 
-use crate::bench::{Bench, pin_of};
 use crate::common::{Desk, MINO_HIL, Running, repository};
 use crate::elf::{Elf, LINKED, NO_LINK};
+use crate::nucleo::{Nucleo, pin_of};
 
 const KIB: u32 = 1024;
 const RAM_START: u32 = 0x2000_0000;
@@ -16,49 +16,49 @@ const CYCLES_A_BYTE: u32 = CORE_HZ / (SPI_HZ / 8);
 #[test]
 #[ignore = "needs Renode"]
 fn without_the_link_it_fits_an_stm32f051() {
-    let mut bench = Bench::with(&NO_LINK);
-    tour(&mut bench);
-    check_size("Without the link", &mut bench, &NO_LINK, 64 * KIB, 8 * KIB);
+    let mut nucleo = Nucleo::with(&NO_LINK);
+    tour(&mut nucleo);
+    check_size("Without the link", &mut nucleo, &NO_LINK, 64 * KIB, 8 * KIB);
 }
 
 #[test]
 #[ignore = "needs Renode"]
 fn with_the_link_it_fits_the_stm32f072() {
-    let mut bench = Bench::with(&LINKED);
+    let mut nucleo = Nucleo::with(&LINKED);
     let scenarios = ["high-score", "suspend", "menus", "line-clear", "demo"];
     let scenarios = scenarios.map(|name| repository().join(format!("snapshots/scenarios/{name}.yaml")));
-    let (desk, run) = (Desk::new(), format!("run --target {}", bench.serial_target()));
+    let (desk, run) = (Desk::new(), format!("run --target {}", nucleo.serial_target()));
     Running::start(desk.command(MINO_HIL, &run).args(scenarios)).finish().expect(0, &[]);
-    check_size("With the link", &mut bench, &LINKED, 128 * KIB, 16 * KIB);
+    check_size("With the link", &mut nucleo, &LINKED, 128 * KIB, 16 * KIB);
 }
 
 /// Takes the firmware down its deep paths: saving, resuming, a high score, the demo's search, and random presses.
-fn tour(bench: &mut Bench) {
+fn tour(nucleo: &mut Nucleo) {
     let press_all =
-        |bench: &mut Bench, buttons: &str| buttons.split(' ').for_each(|button| _ = bench.press(button));
-    press_all(bench, "start up left a select up start");
-    let suspended = bench.renode.eeprom().unwrap();
+        |nucleo: &mut Nucleo, buttons: &str| buttons.split(' ').for_each(|button| _ = nucleo.press(button));
+    press_all(nucleo, "start up left a select up start");
+    let suspended = nucleo.renode.eeprom().unwrap();
     assert_ne!(suspended, [0xFF; 4096]);
-    bench.renode.reset().unwrap();
-    bench.wait(1000);
-    press_all(bench, &format!("start start{}", " up".repeat(16)));
-    bench.wait(3000);
-    press_all(bench, "start up a a a");
-    assert_ne!(bench.renode.eeprom().unwrap(), suspended);
+    nucleo.renode.reset().unwrap();
+    nucleo.wait(1000);
+    press_all(nucleo, &format!("start start{}", " up".repeat(16)));
+    nucleo.wait(3000);
+    press_all(nucleo, "start up a a a");
+    assert_ne!(nucleo.renode.eeprom().unwrap(), suspended);
 
-    bench.renode.reset().unwrap();
-    bench.wait(31_000);
-    assert!(bench.wait(10_000).bytes > 10_000, "the demo is playing");
+    nucleo.renode.reset().unwrap();
+    nucleo.wait(31_000);
+    assert!(nucleo.wait(10_000).bytes > 10_000, "the demo is playing");
     let mut random = fastrand::Rng::with_seed(1);
     for _ in 0..120 {
-        bench.press(random.choice(BUTTON_NAMES).unwrap());
+        nucleo.press(random.choice(BUTTON_NAMES).unwrap());
     }
 }
 
-fn check_size(image: &str, bench: &mut Bench, elf: &Elf, flash_limit: u32, ram_limit: u32) {
+fn check_size(image: &str, nucleo: &mut Nucleo, elf: &Elf, flash_limit: u32, ram_limit: u32) {
     let flash = elf.parse().segments().map(|segment| segment.file_range().1 as u32).sum::<u32>();
     let floor = elf.address("__sheap");
-    let (data, stack) = (floor - RAM_START, bench.renode.peak_stack(floor).unwrap());
+    let (data, stack) = (floor - RAM_START, nucleo.renode.peak_stack(floor).unwrap());
     let ram = data + stack + INTERRUPT_ALLOWANCE;
     println!("figure: {image}, flash: {flash} of {flash_limit} bytes");
     println!(
@@ -75,9 +75,9 @@ fn check_size(image: &str, bench: &mut Bench, elf: &Elf, flash_limit: u32, ram_l
 #[test]
 #[ignore = "needs Renode"]
 fn a_byte_of_a_screen_costs_fewer_instructions_than_it_lasts_cycles() {
-    let mut bench = Bench::with(&LINKED);
+    let mut nucleo = Nucleo::with(&LINKED);
     for (what, button) in [("title to menu", "a"), ("menu to title", "b"), ("title to game", "start")] {
-        let cost = Cost::of(&mut bench, |bench| bench.press(button));
+        let cost = Cost::of(&mut nucleo, |nucleo| nucleo.press(button));
         cost.print(what);
         assert!(cost.bytes > 77_000 && cost.instructions < cost.bytes * u64::from(CYCLES_A_BYTE), "{what}");
     }
@@ -87,15 +87,15 @@ fn a_byte_of_a_screen_costs_fewer_instructions_than_it_lasts_cycles() {
 #[test]
 #[ignore = "needs Renode"]
 fn a_shift_is_painted_within_3_ms_at_two_cycles_an_instruction() {
-    let mut bench = Bench::with(&LINKED);
-    bench.press("start");
+    let mut nucleo = Nucleo::with(&LINKED);
+    nucleo.press("start");
     let shifts = ["left", "right"].repeat(5).into_iter().map(|button| {
-        let cost = Cost::of(&mut bench, |bench| {
-            bench.renode.ground(&pin_of(button), true).unwrap();
-            bench.wait(4).bytes
+        let cost = Cost::of(&mut nucleo, |nucleo| {
+            nucleo.renode.ground(&pin_of(button), true).unwrap();
+            nucleo.wait(4).bytes
         });
-        bench.renode.ground(&pin_of(button), false).unwrap();
-        bench.wait(30);
+        nucleo.renode.ground(&pin_of(button), false).unwrap();
+        nucleo.wait(30);
         cost
     });
     // The board idles on between commands, which can only add instructions.
@@ -112,10 +112,10 @@ struct Cost {
 
 impl Cost {
     /// `draw` returns how many bytes it made the board send.
-    fn of(bench: &mut Bench, draw: impl FnOnce(&mut Bench) -> u64) -> Self {
-        let before = bench.renode.instructions().unwrap();
-        let bytes = draw(bench);
-        Self { instructions: bench.renode.instructions().unwrap() - before, bytes }
+    fn of(nucleo: &mut Nucleo, draw: impl FnOnce(&mut Nucleo) -> u64) -> Self {
+        let before = nucleo.renode.instructions().unwrap();
+        let bytes = draw(nucleo);
+        Self { instructions: nucleo.renode.instructions().unwrap() - before, bytes }
     }
 
     fn print(&self, what: &str) {

@@ -5,9 +5,9 @@ use std::fs;
 use mino_firmware::SPI_HZ;
 use mino_scenario::Session;
 
-use crate::bench::Bench;
 use crate::common::repository;
 use crate::elf::{LINKED, NO_LINK};
+use crate::nucleo::Nucleo;
 
 const RCC_CFGR: u32 = 0x4002_1004;
 const SPI2_CR1: u32 = 0x4000_3800;
@@ -17,51 +17,51 @@ const TIM3: u32 = 0x4000_0400;
 #[ignore = "needs Renode"]
 fn both_images_clock_the_display_at_10_mhz_and_draw_the_emulators_title() {
     let title = Session::emulate(&mino_handheld::device(), 0).unwrap().picture().unwrap();
-    let mut bench = Bench::with(&LINKED);
+    let mut nucleo = Nucleo::with(&LINKED);
     for elf in [&*LINKED, &*NO_LINK] {
-        bench.boot(elf);
-        let (clocks, spi) = (bench.register(RCC_CFGR), bench.register(SPI2_CR1));
+        nucleo.boot(elf);
+        let (clocks, spi) = (nucleo.register(RCC_CFGR), nucleo.register(SPI2_CR1));
         assert_eq!(clocks >> 2 & 3, 0b10, "the PLL drives the core");
         assert_eq!(clocks >> 4 & 0x7F, 0, "the buses are not divided");
         let core_hz = 4_000_000 * ((clocks >> 18 & 15) + 2);
         assert_eq!((core_hz, spi >> 3 & 7), (40_000_000, 0b001), "the prescaler divides 40 MHz by four");
         assert_eq!(core_hz / 4, SPI_HZ);
 
-        assert!(*bench.panel.picture() == title);
-        assert_eq!(bench.panel.take_findings(), [], "waits, clock and mode are as the controller wants");
+        assert!(*nucleo.panel.picture() == title);
+        assert_eq!(nucleo.panel.take_findings(), [], "waits, clock and mode are as the controller wants");
     }
 }
 
 #[test]
 #[ignore = "needs Renode"]
 fn it_sleeps_when_idle_and_plays_from_its_real_buttons() {
-    let mut bench = Bench::with(&LINKED);
+    let mut nucleo = Nucleo::with(&LINKED);
     let mut games = Vec::new();
     for elf in [&*LINKED, &*NO_LINK] {
-        bench.renode.set_eeprom(&[0xFF; 4096]).unwrap();
-        bench.boot(elf);
+        nucleo.renode.set_eeprom(&[0xFF; 4096]).unwrap();
+        nucleo.boot(elf);
         // Longer than the watchdog waits, so a reset would show as a redraw.
-        let before = bench.renode.instructions().unwrap();
-        assert!(bench.wait(3000 + 7 * games.len() as u64).bytes < 10_000);
-        let per_second = (bench.renode.instructions().unwrap() - before) / 3;
+        let before = nucleo.renode.instructions().unwrap();
+        assert!(nucleo.wait(3000 + 7 * games.len() as u64).bytes < 10_000);
+        let per_second = (nucleo.renode.instructions().unwrap() - before) / 3;
         assert!(per_second < 1_000_000, "{per_second} instructions a second is not sleeping");
 
-        assert!(bench.press("start") > 77_000);
-        assert!(sounds(&mut bench), "the tune reaches the timer");
+        assert!(nucleo.press("start") > 77_000);
+        assert!(sounds(&mut nucleo), "the tune reaches the timer");
         for button in ["left", "right", "down", "select", "up"] {
-            assert!(bench.press(button) > 0, "{button} drew nothing");
+            assert!(nucleo.press(button) > 0, "{button} drew nothing");
         }
-        games.push(bench.panel.picture().clone());
+        games.push(nucleo.panel.picture().clone());
     }
     assert!(games[0] != games[1], "the pieces depend on when the first press comes");
 }
 
 /// Whether channel 1 puts out an audible square wave at some time in the next second.
-fn sounds(bench: &mut Bench) -> bool {
+fn sounds(nucleo: &mut Nucleo) -> bool {
     (0..50).any(|_| {
-        bench.wait(20);
+        nucleo.wait(20);
         let [cr1, ccmr1, ccer, psc, arr, ccr1] =
-            [0x00, 0x18, 0x20, 0x28, 0x2C, 0x34].map(|offset| bench.register(TIM3 + offset));
+            [0x00, 0x18, 0x20, 0x28, 0x2C, 0x34].map(|offset| nucleo.register(TIM3 + offset));
         let is_pwm = cr1 & ccer & 1 == 1 && ccmr1 >> 4 & 7 == 0b110;
         is_pwm && ccr1.abs_diff(arr / 2) <= 1 && (100..4000).contains(&(40_000_000 / (psc + 1) / (arr + 1)))
     })

@@ -6,7 +6,6 @@
 #![cfg(target_os = "linux")]
 
 mod all_scenarios;
-mod bench;
 mod bringup;
 #[path = "../common/mod.rs"]
 mod common;
@@ -14,6 +13,7 @@ mod crashes;
 mod elf;
 mod footprint;
 mod image;
+mod nucleo;
 mod probe;
 mod program;
 mod storage;

@@ -9,9 +9,9 @@ use std::time::{Duration, Instant};
 
 use mino_runner::Renode;
 
-use crate::bench::{Bench, cold_panel};
 use crate::common::{Desk, MINO_HIL, Outcome, Running, wait_until};
 use crate::elf::{LINKED, NO_LINK};
+use crate::nucleo::{Nucleo, cold_panel};
 use crate::program::{Descendant, ENDLESS};
 
 const GLASGOW: &str = "probe:20b7:9db1:tcp:";
@@ -30,48 +30,49 @@ fn flash(target: &str, elf: &str, more: &[&str]) -> Outcome {
 #[test]
 #[ignore = "needs Renode"]
 fn flash_writes_only_what_has_changed_and_only_to_the_right_chip() {
-    let mut bench = Bench { renode: Renode::start().unwrap(), panel: cold_panel() };
-    let target = bench.probe_target();
+    let mut nucleo = Nucleo { renode: Renode::start().unwrap(), panel: cold_panel() };
+    let target = nucleo.probe_target();
     flash(&target, &NO_LINK.path, &["--chip", "STM32F051R8"]).expect(3, &["wrong chip", "an STM32F07x"]);
     flash(&target, &NO_LINK.path, &["--chip", "STM32F103RB"]).expect(3, &["wrong chip"]);
-    assert_eq!(bench.register(0x0800_0000), u32::MAX, "the chip is still blank");
+    assert_eq!(nucleo.register(0x0800_0000), u32::MAX, "the chip is still blank");
     play(&target, &[]).expect(3, &["blank", "--elf"]);
 
     for (more, phrase) in [(&[][..], "Flashed"), (&[], "already"), (&["--force"], "Flashed")] {
         flash(&target, &NO_LINK.path, more).expect(0, &[phrase]);
-        assert!(bench.wait(1000).bytes > 77_000, "the image starts afterwards");
+        assert!(nucleo.wait(1000).bytes > 77_000, "the image starts afterwards");
     }
 
     // A run replaces another build, where a serial port can only refuse it.
     play(&target, &["--elf", &LINKED.path]).expect(0, &["Flashed"]);
     play(&target, &[]).expect(0, &["unverified"]);
-    play(&bench.serial_target(), &["--elf", &NO_LINK.path]).expect(3, &["the board runs build"]);
+    play(&nucleo.serial_target(), &["--elf", &NO_LINK.path]).expect(3, &["the board runs build"]);
 }
 
 #[test]
 #[ignore = "needs Renode"]
 fn a_stale_rtt_block_is_wiped_and_not_listened_to() {
-    let mut bench = Bench::with(&LINKED);
-    let block = bench.renode.read(LINKED.address("_SEGGER_RTT"), 18).unwrap();
+    let mut nucleo = Nucleo::with(&LINKED);
+    let block = nucleo.renode.read(LINKED.address("_SEGGER_RTT"), 18).unwrap();
     assert!(block.starts_with(b"SEGGER RTT"));
     // Left between the next image's data and its stack.
     let left_at = 0x2000_1800;
-    bench.boot(&NO_LINK);
-    bench.renode.write(left_at, &block).unwrap();
+    nucleo.boot(&NO_LINK);
+    nucleo.renode.write(left_at, &block).unwrap();
 
-    play(&bench.probe_target(), &[]).expect(3, &["no two-way RTT"]);
-    assert_eq!(bench.register(left_at), 0);
+    play(&nucleo.probe_target(), &[]).expect(3, &["no two-way RTT"]);
+    assert_eq!(nucleo.register(left_at), 0);
 }
 
 #[test]
 #[ignore = "needs Renode"]
 fn a_screenshot_over_the_probe_leaves_the_game_running() {
-    let mut bench = Bench::with(&LINKED);
-    bench.press("start");
-    bench.press("start");
-    let paused = bench.panel.picture().clone();
+    let mut nucleo = Nucleo::with(&LINKED);
+    nucleo.press("start");
+    nucleo.press("start");
+    let paused = nucleo.panel.picture().clone();
     let desk = Desk::new();
-    desk.run(&format!("screenshot --target {} --out board.png", bench.probe_target())).expect(0, &["redraw"]);
+    desk.run(&format!("screenshot --target {} --out board.png", nucleo.probe_target()))
+        .expect(0, &["redraw"]);
     assert!(
         mino_panel::Picture::from_png(&std::fs::read(desk.path("board.png")).unwrap()).unwrap() == paused
     );
@@ -110,14 +111,14 @@ fn unreliable(target: &str, failure: Failure, failed: Arc<AtomicBool>) -> String
 #[test]
 #[ignore = "needs Renode"]
 fn a_probe_that_closes_or_hangs_is_a_rig_fault_and_leaves_nothing_running() {
-    let mut bench = Bench::with(&LINKED);
+    let mut nucleo = Nucleo::with(&LINKED);
     for failure in [Failure::Closes, Failure::Hangs] {
-        bench.renode.set_eeprom(&[0xFF; 4096]).unwrap();
+        nucleo.renode.set_eeprom(&[0xFF; 4096]).unwrap();
         let failed = Arc::new(AtomicBool::new(false));
-        let target = unreliable(&bench.probe_target(), failure, Arc::clone(&failed));
+        let target = unreliable(&nucleo.probe_target(), failure, Arc::clone(&failed));
         let desk = Desk::with(&[ENDLESS]);
         let running = desk.start_on(&target, &[]);
-        wait_until("the scenario to save", || bench.renode.eeprom().unwrap() != [0xFF; 4096]);
+        wait_until("the scenario to save", || nucleo.renode.eeprom().unwrap() != [0xFF; 4096]);
         let helpers = Descendant::all_of(&running);
         failed.store(true, Ordering::Relaxed);
         let failed_at = Instant::now();
@@ -131,7 +132,7 @@ fn a_probe_that_closes_or_hangs_is_a_rig_fault_and_leaves_nothing_running() {
 #[test]
 #[ignore = "needs Renode"]
 fn after_a_real_power_cycle_the_probe_is_attached_again_or_its_absence_is_a_rig_fault() {
-    let mut bench = Bench::with(&LINKED);
+    let mut nucleo = Nucleo::with(&LINKED);
     let desk = Desk::with(&["press: [start, up, start]", "power-cycle", "expect: { suspended: true }"]);
     let run_on = |target: &str| {
         let rig = format!(
@@ -139,9 +140,17 @@ fn after_a_real_power_cycle_the_probe_is_attached_again_or_its_absence_is_a_rig_
         );
         desk.write("rig.toml", rig).run("run . --rig rig.toml")
     };
-    let target = bench.probe_target();
-    assert_eq!(run_on(&target).expect(0, &[]).column("power_cycle"), ["power"]);
+    let target = nucleo.probe_target();
+    assert_eq!(run_on(&target).expect(0, &["kept its RAM"]).column("power_cycle"), ["reset"]);
     assert!(desk.has("cut"));
+
+    let switch = "['sh', '-c', 'touch off; while [ -e off ]; do sleep 0.02; done']";
+    desk.write("real.toml", format!("[[board]]\nname = 'a'\ntarget = '{target}'\npower-cycle = {switch}"));
+    let running = desk.start("run . --rig real.toml");
+    crate::common::wait_until("the switch", || desk.has("off"));
+    nucleo.renode.load(LINKED.file()).unwrap();
+    std::fs::remove_file(desk.path("off")).unwrap();
+    assert_eq!(running.finish().expect(0, &[]).column("power_cycle"), ["power"]);
 
     let only_once = unreliable(&target, Failure::Closes, Arc::default());
     run_on(&only_once).expect(3, &["after the power cycle"]);
@@ -160,4 +169,16 @@ fn what_cannot_be_flashed_is_refused_before_any_probe_is_opened() {
 fn a_wrong_selector_or_an_absent_probe_is_named() {
     play("probe:stlink", &[]).expect(2, &["`stlink`", "VID:PID"]);
     play("probe:0000:0000", &[]).expect(3, &["0000:0000 is not plugged in"]);
+}
+
+#[test]
+#[ignore = "needs Renode"]
+fn a_plain_test_can_drive_a_probe() {
+    let mut setup = mino_runner::targets::Setup::default();
+    setup.elf = Some(LINKED.file().into());
+    let target =
+        mino_runner::targets::TargetSpec::RenodeProbe.open(&mino_handheld::device(), &setup).unwrap();
+    let mut session = mino_scenario::Session::start(target, 7, &[]).unwrap();
+    session.press("start").unwrap();
+    session.expect("screen", "playing").unwrap();
 }

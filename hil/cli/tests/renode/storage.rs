@@ -2,16 +2,16 @@
 
 use rustix::process::Signal;
 
-use crate::bench::Bench;
 use crate::common::{Desk, Running, wait_until};
 use crate::elf::{LINKED, LOCK_PIECE, SPIN};
+use crate::nucleo::Nucleo;
 use crate::program::ENDLESS;
 
 const HALF: usize = 2048;
 const BLANK: [u8; HALF] = [0xFF; HALF];
 
 struct OwnedBoard {
-    bench: Bench,
+    nucleo: Nucleo,
     desk: Desk,
     owners_half: Vec<u8>,
 }
@@ -19,31 +19,31 @@ struct OwnedBoard {
 impl OwnedBoard {
     /// A board whose owner has left a game suspended.
     fn new() -> Self {
-        let mut bench = Bench::with(&LINKED);
+        let mut nucleo = Nucleo::with(&LINKED);
         for button in ["start", "up", "left", "up", "start"] {
-            bench.press(button);
+            nucleo.press(button);
         }
-        bench.wait(200);
-        let eeprom = bench.renode.eeprom().unwrap();
+        nucleo.wait(200);
+        let eeprom = nucleo.renode.eeprom().unwrap();
         assert!(eeprom[..HALF] != BLANK && eeprom[HALF..] == BLANK);
-        Self { bench, desk: Desk::new(), owners_half: eeprom[..HALF].to_vec() }
+        Self { nucleo, desk: Desk::new(), owners_half: eeprom[..HALF].to_vec() }
     }
 
     fn start_test(&mut self, steps: &[&str]) -> Running {
-        self.bench.renode.set_eeprom(&[&self.owners_half[..], &BLANK].concat()).unwrap();
-        let running = self.desk.scenario("test", steps).start_on(&self.bench.serial_target(), &[]);
-        wait_until("the test to save something", || self.bench.renode.eeprom().unwrap()[HALF..] != BLANK);
+        self.nucleo.renode.set_eeprom(&[&self.owners_half[..], &BLANK].concat()).unwrap();
+        let running = self.desk.scenario("test", steps).start_on(&self.nucleo.serial_target(), &[]);
+        wait_until("the test to save something", || self.nucleo.renode.eeprom().unwrap()[HALF..] != BLANK);
         running
     }
 
     #[track_caller]
     fn check_after(&mut self, ms: u64) {
-        self.bench.wait(ms);
+        self.nucleo.wait(ms);
         assert!(
-            self.bench.renode.eeprom().unwrap()[..HALF] == self.owners_half,
+            self.nucleo.renode.eeprom().unwrap()[..HALF] == self.owners_half,
             "the owner's data has changed"
         );
-        assert!(self.bench.press("a") > 10_000, "the real buttons are still ignored");
+        assert!(self.nucleo.press("a") > 10_000, "the real buttons are still ignored");
     }
 }
 
@@ -68,12 +68,12 @@ fn the_owners_data_outlasts_every_end_of_a_test() {
     board.check_after(1000);
 
     let running = board.start_test(&[ENDLESS]);
-    board.bench.renode.pull_cable();
+    board.nucleo.renode.pull_cable();
     running.finish().expect(3, &[]);
     // Nobody has said goodbye, so the board has to notice the silence.
     board.check_after(7000);
 
-    board.bench.boot(&LINKED.patched(LOCK_PIECE, &[SPIN]));
+    board.nucleo.boot(&LINKED.patched(LOCK_PIECE, &[SPIN]));
     board.start_test(&["press: [start, start, start, up]"]).finish().expect(1, &["watchdog"]);
     board.check_after(1000);
 }

@@ -48,7 +48,7 @@ fn a_bad_file_gets_its_line_and_cause() {
             "are the same board",
         ),
         (format!("lock-wait = '5'\n{board}target = 'emu'"), "rig.toml:1: `5` is not a time"),
-        ("#".repeat((1 << 20) + 1), "at most 1 MiB"),
+        ("#".repeat((1 << 20) + 1), "larger than 1024 KiB"),
     ] {
         Desk::new()
             .scenario("a", &["wait: 1s"])

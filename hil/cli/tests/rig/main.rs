@@ -5,7 +5,7 @@
 #[path = "../common/mod.rs"]
 mod common;
 
-mod bench;
 mod faults;
 mod file;
 mod locks;
+mod rack;

@@ -6,6 +6,10 @@ mod common;
 mod browser;
 mod evidence;
 mod input;
+#[cfg(unix)]
+mod outputs;
 mod reports;
 mod selection;
+#[cfg(unix)]
+mod signals;
 mod snapshots;

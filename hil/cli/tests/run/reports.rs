@@ -42,6 +42,22 @@ fn verdicts(xml: &str) -> Vec<(String, String)> {
     first.map(|node| (node.tag_name().name().into(), node.attribute("type").unwrap_or("").into())).collect()
 }
 
+fn attributes<const N: usize>(xml: &str, element: &str, names: [&str; N]) -> [String; N] {
+    let document = roxmltree::Document::parse(xml).unwrap();
+    let node = document.descendants().find(|node| node.has_tag_name(element)).unwrap();
+    names.map(|name| node.attribute(name).unwrap().into())
+}
+
+#[test]
+fn junit_has_the_file_as_the_class_and_its_folders_as_the_package() {
+    let desk = Desk::new();
+    desk.scenario("s/v1.2/menu", &["wait: 1s"]).run("run s/v1.2/menu.yaml --junit r.xml").expect(0, &[]);
+    assert_eq!(
+        attributes(&desk.read("r.xml"), "testcase", ["classname", "file"]),
+        ["s.v1_2.menu", "s/v1.2/menu.yaml"]
+    );
+}
+
 #[test]
 fn junit_tells_a_failure_from_a_rig_error() {
     let desk = Desk::new();
@@ -51,12 +67,18 @@ fn junit_tells_a_failure_from_a_rig_error() {
         verdicts(&desk.read("r.xml")),
         [("failure".into(), "expect".into()), ("system-out".into(), "".into())]
     );
-    assert!(desk.read("r.xml").contains(r#"tests="2" failures="1" errors="0""#));
+    assert_eq!(
+        attributes(&desk.read("r.xml"), "testsuite", ["tests", "failures", "errors"]),
+        ["2", "1", "0"]
+    );
 
     let outcome = desk.run("run . --junit r.xml --target serial:./no-such-port").expect(3, &["no-such-port"]);
     assert_eq!(outcome.column("status"), ["rig-error"; 2]);
     assert_eq!(verdicts(&desk.read("r.xml")), vec![("error".into(), "rig".into()); 2]);
-    assert!(desk.read("r.xml").contains(r#"tests="2" failures="0" errors="2""#));
+    assert_eq!(
+        attributes(&desk.read("r.xml"), "testsuite", ["tests", "failures", "errors"]),
+        ["2", "0", "2"]
+    );
 }
 
 #[test]

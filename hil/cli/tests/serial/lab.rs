@@ -8,9 +8,10 @@ use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{self, Receiver};
 use std::{env, fs, thread};
 
+use rustix::process::{Pid, Signal, kill_process};
 use tempfile::TempDir;
 
-use crate::common::{Served, mino_emu, wait_until};
+use crate::common::{Desk, Served, mino_emu, wait_until};
 use crate::{Scenario, doctor};
 
 const INSIDE: &str = "MINO_TEST_IN_NAMESPACE";
@@ -67,6 +68,13 @@ fn a_board_behind_ser2net() {
                 let endless = Scenario::endless();
                 let running = endless.start(&target, "");
                 let _ = ["boot", "power cycle", "goodbye", "second boot"].map(|_| board.next_reset());
+                let rig = format!(
+                    "retries = 1\n[[board]]\nname = 'a'\ntarget = '{target}'\npower-cycle = ['touch', 'cut']"
+                );
+                let other = Desk::new();
+                other.scenario("a", &["wait: 1s"]).write("rig.toml", rig);
+                other.run("run . --rig rig.toml").expect(3, &["its power is left on", "another client"]);
+                assert!(!other.has("cut"));
                 ser2net.kill().unwrap();
                 running.finish().expect(3, &["connection to the board was lost"]);
             }
@@ -76,14 +84,18 @@ fn a_board_behind_ser2net() {
 }
 
 /// A power switch of labgrid's `rest` model. Gives its port, and each state that it is put in.
-fn power_switch() -> (u16, Receiver<char>) {
+fn power_switch(board: &Served) -> (u16, Receiver<char>) {
     let (listener, (states, received)) = (TcpListener::bind("127.0.0.1:0").unwrap(), mpsc::channel());
     let port = listener.local_addr().unwrap().port();
+    let board = Pid::from_child(&board.process.0);
     thread::spawn(move || {
         for stream in listener.incoming() {
             let (mut request, mut state) = (BufReader::new(stream.unwrap()), [0]);
             request.by_ref().lines().find(|line| line.as_ref().unwrap().is_empty());
             request.read_exact(&mut state).unwrap();
+            if state == *b"0" {
+                kill_process(board, Signal::USR1).unwrap();
+            }
             states.send(char::from(state[0])).unwrap();
             request.get_mut().write_all(b"HTTP/1.1 204 No Content\r\nConnection: close\r\n\r\n").unwrap();
         }
@@ -106,8 +118,8 @@ fn is_free() -> bool {
 #[allow(clippy::zombie_processes, reason = "they end with the namespace")]
 fn a_labgrid_place_is_acquired_used_and_always_released() {
     isolated(|| {
-        let (folder, mut board, (switch, power)) =
-            (TempDir::new().unwrap(), Served::start(""), power_switch());
+        let (folder, mut board) = (TempDir::new().unwrap(), Served::start("--power-signal"));
+        let (switch, power) = power_switch(&board);
         let resources = format!(
             "board:
   RawSerialPort: {{ port: {}, speed: 921600 }}
@@ -132,7 +144,7 @@ fn a_labgrid_place_is_acquired_used_and_always_released() {
 
         let endless = Scenario::endless();
         let running = endless.start("labgrid:bench", "");
-        let _ = ["boot", "power cycle", "goodbye", "second boot"].map(|_| board.next_reset());
+        let _ = ["boot", "cut", "power cycle", "goodbye", "second boot"].map(|_| board.next_reset());
         scenario.run("labgrid:bench", &[]).expect(3, &["already acquired"]);
         assert!(!is_free(), "a run released a place that it had not acquired");
         drop(running);

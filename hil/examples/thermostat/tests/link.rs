@@ -4,7 +4,9 @@
 
 use std::process::{Command, Output};
 
+use mino::Session;
 use mino::serve::{Options, Server};
+use mino::targets::{Setup, TargetSpec};
 
 fn run_over_the_link(scenario: &str) -> Output {
     let server = Server::open(Options::default()).unwrap();
@@ -31,4 +33,18 @@ fn a_step_that_needs_a_simulated_part_does_not_pass_on_a_board() {
         "{}",
         String::from_utf8_lossy(&said)
     );
+}
+
+#[test]
+fn tests_that_share_a_board_take_turns() {
+    let server = Server::open(Options::default()).unwrap();
+    let board: TargetSpec = format!("serial:{}", server.path()).parse().unwrap();
+    std::thread::spawn(|| thermostat::serve(server));
+    let test = || {
+        let target = board.open(&thermostat::device(), &Setup::default()).unwrap();
+        let mut session = Session::start(target, 0, &[]).unwrap();
+        session.press("power").unwrap();
+        session.expect("mode", "off").unwrap();
+    };
+    std::thread::scope(|scope| drop([(); 3].map(|()| scope.spawn(test))));
 }

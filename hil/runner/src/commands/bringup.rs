@@ -1,7 +1,7 @@
 //! `bringup`: a new board's first power-on. A tap cannot see a wrong wire, so a person is asked.
 
 use std::collections::BTreeMap;
-use std::io::{self, BufRead, Write};
+use std::io::{self, BufRead};
 use std::path::PathBuf;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::thread;
@@ -14,7 +14,7 @@ use super::flags::BoardFlags;
 use crate::interrupt;
 use crate::link::LinkedBoard;
 use crate::targets::{Station, TargetSpec};
-use crate::terminal::say;
+use crate::terminal::{prompt, say};
 
 const POLL: Duration = Duration::from_millis(15);
 
@@ -206,7 +206,7 @@ impl Checklist {
 
     fn ask(&self, question: &str) -> Result<bool, Fault> {
         loop {
-            let _ = write!(io::stdout(), "  {question} [y/n] ").and(io::stdout().flush());
+            prompt(format_args!("  {question} [y/n] "));
             match self.next_line()?.trim().to_lowercase().as_str() {
                 "y" | "yes" => return Ok(true),
                 "n" | "no" => return Ok(false),

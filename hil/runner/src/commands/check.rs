@@ -41,7 +41,7 @@ pub(crate) fn run(args: &Args, device: &Device) -> Result<Status, Fault> {
     for path in &unreferenced {
         if args.prune {
             fs::remove_file(path)
-                .map_err(|error| Fault::Input(format!("cannot delete {}: {error}", path.display())))?;
+                .map_err(|error| Fault::Input(format!("cannot delete {}: {error}", shown(path))))?;
         }
         terminal::say(format!("{} {}", if args.prune { "deleted" } else { "unreferenced" }, shown(path)));
     }

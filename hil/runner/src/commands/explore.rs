@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use mino_panel::Check;
 use mino_scenario::{
-    Action, Budget, Failure, Fault, Problem, Report, RunOptions, Scenario, Status, Target, write_file,
+    Action, Budget, Failure, Fault, Problem, Report, RunOptions, Scenario, Status, Target, files,
 };
 use mino_sim::Device;
 
@@ -13,7 +13,7 @@ use super::flags::Targets;
 use crate::interrupt::{self, Timer};
 use crate::project::program;
 use crate::random::{Monkey, shrink};
-use crate::terminal::{self, counted, seconds, shown};
+use crate::terminal::{self, as_argument, counted, seconds};
 
 /// Rounds double in length, since a finding in a short one shrinks quickly, and start again at the longest.
 const ROUND_STEPS: [usize; 7] = [30, 60, 125, 250, 500, 1_000, 2_000];
@@ -33,7 +33,7 @@ pub(crate) struct Args {
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
     /// How long to search, in real time
-    #[arg(long = "for", value_name = "TIME", default_value = "60s", value_parser = super::duration)]
+    #[arg(long = "for", value_name = "TIME", default_value = "60s", value_parser = super::some_duration)]
     time: Duration,
     /// How long to shrink a finding, at most
     #[arg(long, value_name = "TIME", default_value = "2min", value_parser = super::duration)]
@@ -51,8 +51,15 @@ pub(crate) struct Args {
     targets: Targets,
 }
 
+impl Args {
+    fn path(&self) -> PathBuf {
+        self.out.join(format!("explore-{}.yaml", self.seed))
+    }
+}
+
 pub(crate) fn run(args: &Args, device: &Device) -> Result<Status, Fault> {
     let board = args.targets.one_board()?;
+    files::check_outputs(args.targets.inputs(), [(args.path().as_path(), Scenario::KIND)])?;
     let _lock = board.lock()?;
     let mut target = board.open(device, &args.targets.setup())?;
     let mut monkey = Monkey::new(args.seed, target.describe().buttons);
@@ -77,6 +84,10 @@ pub(crate) fn run(args: &Args, device: &Device) -> Result<Status, Fault> {
         if timer.is_up() {
             break;
         }
+    }
+    if steps == 0 {
+        interrupt::check()?;
+        return Err(Fault::Input("no step was run; give --for more time".into()));
     }
     terminal::say(format!(
         "nothing found in {}: {}, {} of game time",
@@ -115,10 +126,6 @@ struct Explorer<'a> {
 }
 
 impl Explorer<'_> {
-    fn path(&self) -> PathBuf {
-        self.args.out.join(format!("explore-{}.yaml", self.args.seed))
-    }
-
     fn text(&self, seed: u64, actions: &[Action]) -> String {
         Scenario::compose(&format!("explore {}", self.args.seed), seed, &self.args.allow, actions)
     }
@@ -130,7 +137,7 @@ impl Explorer<'_> {
     /// Runs the very text that would be saved.
     fn play(&mut self, seed: u64, actions: &[Action], mut timer: Timer) -> Result<Report, Fault> {
         let text = self.text(seed, &[actions, &[self.budget()]].concat());
-        let report = Scenario::parse(self.path(), &text, &[])?.run(
+        let report = Scenario::parse(self.args.path(), &text, &[])?.run(
             &mut *self.target,
             &RunOptions::default(),
             &mut timer,
@@ -144,6 +151,7 @@ impl Explorer<'_> {
         actions: Vec<Action>,
         failure: &Failure,
     ) -> Result<Status, Fault> {
+        super::keep_earlier(&self.args.path())?;
         // Saved before shrinking too, which a second Ctrl-C could cut short.
         self.save(seed, &actions, failure)?;
         let (wanted, timer, started) =
@@ -169,7 +177,7 @@ impl Explorer<'_> {
             counted(shortest.len(), "step"),
             started.elapsed()
         ));
-        terminal::say(format!("run it with `{} run {}`", program(), shown(&self.path())));
+        terminal::say(format!("run it with `{} run {}`", program(), as_argument(&self.args.path())));
         Ok(Status::Failed)
     }
 
@@ -179,6 +187,7 @@ impl Explorer<'_> {
         let actions: Vec<Action> =
             actions.iter().cloned().chain(keeps_budget.then(|| self.budget())).collect();
         let text = self.text(seed, &actions);
-        write_file(&self.path(), text.as_bytes()).map(|()| text)
+        files::write(&self.args.path(), Scenario::KIND, text.as_bytes())?;
+        Ok(text)
     }
 }

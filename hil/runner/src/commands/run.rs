@@ -1,6 +1,8 @@
 //! `run`: scenarios on one target, or on a rig.
 
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
+use std::thread;
 use std::time::Instant;
 
 use mino_scenario::{Fault, Problem, Report, Status, Suite};
@@ -8,6 +10,7 @@ use mino_sim::Device;
 
 use super::flags::Targets;
 use super::selection::Selection;
+use super::watch;
 use crate::report::{Console, Files, Outcome};
 use crate::rig::{Extras, Job, JobRunner, Rig};
 use crate::setup::Setup;
@@ -17,6 +20,7 @@ const EXAMPLES: &str = "\
 Examples:
   mino-hil run scenarios                            on the emulator
   mino-hil run scenarios --update                   and store the pictures that changed
+  mino-hil run scenarios --watch                    again at each change
   mino-hil run menu.yaml --trace --gif              values after each step, and a film
   mino-hil run scenarios --target serial:/dev/ttyACM0 --elf firmware.elf
   mino-hil run scenarios --rig rig.toml --repeat 20 --html report.html";
@@ -37,6 +41,11 @@ pub(crate) struct Args {
     /// Run on the board's own clock, and report press-to-last-byte time and missed deadlines
     #[arg(long, conflicts_with = "update")]
     live: bool,
+    /// Run this many scenarios at once, on the emulator or Renode [default: every core on the emulator, else 1]
+    #[arg(long, short, value_name = "N", conflicts_with = "rig")]
+    jobs: Option<NonZeroUsize>,
+    #[command(flatten)]
+    watch: watch::Flags,
     #[command(flatten)]
     targets: Targets,
     #[command(flatten)]
@@ -47,20 +56,45 @@ pub(crate) struct Args {
     extras: Extras,
 }
 
+impl Args {
+    /// Every file that the run reads, but for the stored pictures.
+    fn inputs(&self, suite: &Suite) -> Vec<PathBuf> {
+        let scenarios = suite.scenarios.iter().map(|scenario| scenario.path().into());
+        scenarios
+            .chain(suite.errors.iter().map(|error| error.path.clone()))
+            .chain(self.targets.inputs())
+            .collect()
+    }
+
+    /// Lines printed as they come, and a debugger, are easier to follow one scenario at a time.
+    fn jobs(&self, rig: &Rig) -> usize {
+        let is_followed = self.extras.narrate() || self.targets.setup().no_hang_timers;
+        let cores =
+            || thread::available_parallelism().ok().filter(|_| rig.is_lone_emulator() && !is_followed);
+        self.jobs.or_else(cores).map_or(1, NonZeroUsize::get)
+    }
+}
+
 pub(crate) fn run(args: &Args, device: &Device) -> Result<Status, Fault> {
-    let started = Instant::now();
-    args.reports.clear()?;
+    let (started, steps) = (Instant::now(), device.steps());
+    if args.watch.is_on() {
+        return args.watch.run(|| args.inputs(&Suite::load(&args.paths, &steps)));
+    }
+    let mut suite = Suite::load(&args.paths, &steps);
+    args.reports.clear(&args.inputs(&suite))?;
     let rig = args.targets.rig()?;
-    let mut suite = Suite::load(&args.paths, &device.steps());
     if let Some(target) = rig.known_target(device) {
         suite
             .scenarios
             .retain(|scenario| scenario.check(&target).map_err(|error| suite.errors.push(error)).is_ok());
     }
     suite.errors.iter().for_each(terminal::complain);
-    let jobs = args.selection.jobs(&suite.scenarios)?;
+    let jobs = args.selection.jobs(&suite.scenarios);
 
     let outcomes = if suite.errors.is_empty() {
+        args.selection.check(&suite.scenarios)?;
+        let copies = args.jobs(&rig);
+        let rig = rig.multiplied(copies, jobs.len())?;
         let console = Console::new(jobs.len(), rig.is_shared());
         let outcomes = run_jobs(args, device, &rig, &jobs, &console);
         console.summarise(&outcomes, started.elapsed());

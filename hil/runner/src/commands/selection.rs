@@ -3,9 +3,10 @@
 use std::collections::BTreeSet;
 use std::str::FromStr;
 
-use mino_scenario::{Fault, Scenario, slug};
+use mino_scenario::{Fault, Scenario, printable, slug};
 
 use crate::rig::Job;
+use crate::terminal::{self, counted};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Selection")]
@@ -26,14 +27,39 @@ pub(super) struct Selection {
 }
 
 impl Selection {
-    pub(super) fn jobs<'a>(&self, scenarios: &'a [Scenario]) -> Result<Vec<Job<'a>>, Fault> {
+    /// Refuses a filter or a shard that would run nothing.
+    pub(super) fn check(&self, scenarios: &[Scenario]) -> Result<(), Fault> {
+        let wanted: Vec<_> = scenarios.iter().filter(|scenario| self.wants(scenario)).collect();
+        if wanted.is_empty() {
+            return Err(Fault::Input("--filter and --skip leave no scenario to run".into()));
+        }
+        if let Some(text) =
+            self.filter.iter().find(|text| !wanted.iter().any(|scenario| matches(scenario, text)))
+        {
+            return Err(Fault::Input(format!(
+                "--filter `{}` matches no scenario that would run",
+                printable(text)
+            )));
+        }
+        let Shard { number, count } = self.shard;
+        if number > wanted.len() {
+            let total = counted(wanted.len(), "scenario");
+            return Err(Fault::Input(format!(
+                "--shard {number}/{count} is empty, with only {total} to share"
+            )));
+        }
+        for text in self.skip.iter().filter(|text| !scenarios.iter().any(|scenario| matches(scenario, text)))
+        {
+            terminal::warn(format!("--skip `{}` matches no scenario", printable(text)));
+        }
+        Ok(())
+    }
+
+    pub(super) fn jobs<'a>(&self, scenarios: &'a [Scenario]) -> Vec<Job<'a>> {
         // Named before any is left out, so that shards that share an output folder never share a file.
         let mut labels = BTreeSet::new();
         let labelled = scenarios.iter().map(|scenario| (scenario, unique_label(scenario, &mut labels)));
         let wanted: Vec<_> = labelled.filter(|(scenario, _)| self.wants(scenario)).collect();
-        if wanted.is_empty() && !scenarios.is_empty() {
-            return Err(Fault::Input("--filter and --skip leave no scenario to run".into()));
-        }
         let share = wanted.iter().skip(self.shard.number - 1).step_by(self.shard.count);
         let round = |run| {
             share.clone().map(move |(scenario, label)| match self.repeat {
@@ -41,14 +67,18 @@ impl Selection {
                 _ => Job { scenario, label: format!("{label}.{run}"), repetition: Some(run) },
             })
         };
-        Ok((1..=self.repeat).flat_map(round).collect())
+        (1..=self.repeat).flat_map(round).collect()
     }
 
     fn wants(&self, scenario: &Scenario) -> bool {
-        let names = [scenario.name().to_lowercase(), scenario.path().to_string_lossy().to_lowercase()];
-        let matches = |text: &String| names.iter().any(|name| name.contains(&text.to_lowercase()));
+        let matches = |text: &String| matches(scenario, text);
         (self.filter.is_empty() || self.filter.iter().any(matches)) && !self.skip.iter().any(matches)
     }
+}
+
+fn matches(scenario: &Scenario, text: &str) -> bool {
+    let names = [scenario.name().to_lowercase(), scenario.path().to_string_lossy().to_lowercase()];
+    names.iter().any(|name| name.contains(&text.to_lowercase()))
 }
 
 fn unique_label(scenario: &Scenario, taken: &mut BTreeSet<String>) -> String {

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use indicatif::{HumanCount, ProgressBar};
-use mino_scenario::{Fault, Report, RunOptions, Scenario, Status, Target, printable};
+use mino_scenario::{Fault, Report, RunOptions, Scenario, Status, Target, files, printable};
 use mino_sim::Device;
 
 use super::flags::Targets;
@@ -22,7 +22,7 @@ Examples:
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Args {
     /// How long to play, in real time
-    #[arg(long = "for", value_name = "TIME", default_value = "1h", value_parser = super::duration)]
+    #[arg(long = "for", value_name = "TIME", default_value = "1h", value_parser = super::some_duration)]
     time: Duration,
     /// The same seed gives the same play
     #[arg(long, value_name = "N", default_value_t = 0)]
@@ -45,9 +45,10 @@ pub(crate) fn run(args: &Args, device: &Device) -> Result<Status, Fault> {
             "with no --target the emulator is compared with itself, which only shows that it repeats",
         );
     }
-    let _lock = board.lock()?;
     let name = format!("soak-{}", args.seed);
     let path = args.out.join(format!("{name}.yaml"));
+    files::check_outputs(args.targets.inputs(), [(path.as_path(), Scenario::KIND)])?;
+    let _lock = board.lock()?;
     let mut twin = Twin::new(board.open(device, &args.targets.setup())?, device, &name);
     let target = twin.describe();
     let mut monkey = Monkey::new(args.seed, target.buttons.clone());
@@ -82,14 +83,15 @@ pub(crate) fn run(args: &Args, device: &Device) -> Result<Status, Fault> {
     progress.finish_and_clear();
     terminal::say(summary);
     interrupt::check()?;
-    if twin.frames() == 0 {
-        return Err(Fault::Input("no frame was compared; give --for more time".into()));
+    if game_ms == 0 || twin.frames() == 0 {
+        return Err(Fault::Input("no play was compared; give --for more time".into()));
     }
     Ok(Status::Passed)
 }
 
 fn explain(report: &Report, twin: &Twin, path: &Path) -> Result<(), Fault> {
     report.failures.iter().for_each(|failure| terminal::say(format!("then: {}", failure.problem)));
+    super::keep_earlier(path)?;
     twin.save_scenario(path)?;
     terminal::say(format!("{} does it again: run it on the board, and on the emulator", shown(path)));
     Ok(())

@@ -4,7 +4,7 @@ use std::any::Any;
 
 use mino_link::wire::{Boot, Capabilities, Command, Intent};
 use mino_panel::{Blank, Check, Picture, Profile, Start, Trace};
-use mino_scenario::{Build, Description, Fault, PixelsFrom, Restart, Target, Timing};
+use mino_scenario::{Build, Description, Fault, PixelsFrom, Restart, Target, Timing, printable};
 use mino_sim::{ButtonState, Event, Values};
 
 use super::client::Client;
@@ -13,6 +13,7 @@ use super::session::Greeting;
 use super::transport::Limits;
 use super::{Image, Transport};
 use crate::setup::Setup;
+use crate::terminal::warn;
 
 const BLIND_SPOTS: [&str; 4] = ["the wiring", "the glass", "the SPI clock and mode", "bytes in flight"];
 
@@ -26,6 +27,8 @@ pub(crate) struct LinkedBoard {
     pub(super) profile: Profile,
     pub(super) replica: Replica,
     power_switch: Option<Switch>,
+    /// Whether any cut since the boot has left the board powered.
+    escaped_a_cut: bool,
     live: bool,
     record_trace: bool,
     seed: u64,
@@ -63,6 +66,7 @@ impl LinkedBoard {
             replica: Replica::new(&profile, Start::Black),
             profile,
             power_switch: None,
+            escaped_a_cut: false,
             live: setup.live,
             record_trace: setup.record_trace,
             seed: 0,
@@ -151,7 +155,7 @@ impl Target for LinkedBoard {
     }
 
     fn boot(&mut self, seed: u64) -> Result<(), Fault> {
-        self.seed = seed;
+        (self.seed, self.escaped_a_cut) = (seed, false);
         self.start_afresh(Start::Cold { seed });
         self.reboot(true)
     }
@@ -194,13 +198,19 @@ impl Target for LinkedBoard {
     fn power_cycle(&mut self) -> Result<Restart, Fault> {
         self.client.check()?;
         let transport = &mut self.client.connection.transport;
-        let cut = match &mut self.power_switch {
+        let switched = match &mut self.power_switch {
             Some(switch) => transport.across_power_cut(switch).map(|()| true)?,
             None => transport.power_cycle()?,
         };
         self.replica.power_cycle(self.now, self.seed);
         self.reboot(false)?;
-        Ok(if cut { Restart::PowerCycle } else { Restart::Reset })
+        // A switch may be wired to nothing, and a probe or a UART may feed the board from behind.
+        if switched && self.client.kept_its_ram && !std::mem::replace(&mut self.escaped_a_cut, true) {
+            let news =
+                "the power switch was worked, but the board kept its RAM, so `power-cycle` is only a reset";
+            warn(format!("{}: {news}; check the switch, and keep it off for longer", printable(&self.name)));
+        }
+        Ok(if switched && !self.escaped_a_cut { Restart::PowerCycle } else { Restart::Reset })
     }
 
     fn take_events(&mut self) -> Vec<Event> {

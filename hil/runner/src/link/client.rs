@@ -22,6 +22,8 @@ pub(super) struct Client {
     /// The build that must be running.
     pub(super) image: Option<Image>,
     pub(super) limits: Limits,
+    /// Whether the board remembered an earlier session at the last handshake.
+    pub(super) kept_its_ram: bool,
     session: Option<OpenSession>,
     /// What stopped the session. Its stream cannot be taken up again.
     fault: Option<Fault>,
@@ -30,7 +32,14 @@ pub(super) struct Client {
 impl Client {
     pub(super) fn new(transport: Box<dyn Transport>, image: Option<Image>) -> Self {
         let limits = Limits::default();
-        Self { connection: Connection::new(transport), image, limits, session: None, fault: None }
+        Self {
+            connection: Connection::new(transport),
+            image,
+            limits,
+            kept_its_ram: false,
+            session: None,
+            fault: None,
+        }
     }
 
     /// Shakes hands, and refuses a board that runs the wrong build.
@@ -47,7 +56,7 @@ impl Client {
         let greeted = self.connection.exchange(&mut handshake, self.limits.answer, interrupt::check);
         let greeted = greeted.map_err(|failure| self.blame(failure, advice));
         let greeted = greeted.and_then(|greeting| self.check_build(&greeting).map(|()| greeting));
-        self.connection.has_vanished = false;
+        (self.connection.has_vanished, self.kept_its_ram) = (false, handshake.found_a_session());
         self.fault = greeted.as_ref().err().cloned();
         greeted
     }

@@ -30,6 +30,11 @@ impl Handshake {
         Self(Hello { version: VERSION, nonce, intent, patience_ms, after: None })
     }
 
+    /// Whether the board turned out to remember an earlier session, which it does not after losing its power.
+    pub(super) fn found_a_session(&self) -> bool {
+        self.0.after.is_some()
+    }
+
     pub(super) fn session(&self) -> OpenSession {
         OpenSession {
             nonce: self.0.nonce,

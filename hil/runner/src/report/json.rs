@@ -1,10 +1,13 @@
 //! `--json`. Fields may be added without a new version.
 
+use mino_scenario::files::Kind;
 use mino_scenario::{Build, Comparison, Description, Failure, Problem, Restart, Shot, Sighting, Timing};
 use serde_json::{Value, json};
 
-use super::Outcome;
+use super::{Outcome, mentions};
 
+pub(super) const KIND: Kind =
+    Kind::new("a JSON report", |head| head.starts_with(b"{") && mentions(head, "\"scenarios\""));
 const VERSION: u32 = 1;
 
 pub(super) fn render(outcomes: &[Outcome]) -> String {

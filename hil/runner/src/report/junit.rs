@@ -1,59 +1,56 @@
 //! `--junit`. A failed check is a `failure`; a rig fault or a bad scenario is an `error`.
 
-use mino_scenario::Status;
+use std::path::{Component, Path};
 
-use super::escaped;
-use super::outcome::{self, Outcome, count};
+use mino_scenario::Status;
+use mino_scenario::files::{Kind, printable, shown};
+use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
+
+use super::outcome::{self, Outcome};
+use super::{mentions, printable_lines};
 use crate::terminal::seconds;
 
+pub(super) const KIND: Kind = Kind::new("a JUnit report", |head| mentions(head, "<testsuite"));
+
 pub(super) fn render(outcomes: &[Outcome]) -> String {
-    let totals = format!(
-        r#"name="scenarios" tests="{}" failures="{}" errors="{}" time="{:.3}""#,
-        outcomes.len(),
-        count(outcomes, Status::Failed),
-        count(outcomes, Status::RigError) + count(outcomes, Status::Invalid),
-        outcomes.iter().map(|outcome| outcome.took.as_secs_f64()).sum::<f64>().abs(),
-    );
-    let skipped = count(outcomes, Status::Skipped);
-    let cases: String = outcomes.iter().map(case).collect();
-    format!(
-        r#"<?xml version="1.0" encoding="UTF-8"?>
-<testsuites {totals}>
-  <testsuite {totals} skipped="{skipped}">
-{cases}  </testsuite>
-</testsuites>
-"#
-    )
+    let time = outcomes.iter().map(|outcome| outcome.took).sum();
+    let (mut report, mut suite) = (Report::new("scenarios"), TestSuite::new("scenarios"));
+    suite.set_time(time).add_test_cases(outcomes.iter().map(case));
+    report.set_time(time).add_test_suite(suite).to_string().expect("writing to memory cannot fail")
 }
 
-fn case(outcome: &Outcome) -> String {
-    format!(
-        r#"    <testcase name="{name}" classname="{file}" file="{file}" time="{time:.3}">{verdict}
-      <system-out>{output}</system-out>
-    </testcase>
-"#,
-        name = escaped(&outcome.title()),
-        file = escaped(&outcome.path.to_string_lossy()),
-        time = outcome.took.as_secs_f64(),
-        verdict = verdict(outcome),
-        output = escaped(&output(outcome).join("\n")),
-    )
+fn case(outcome: &Outcome) -> TestCase {
+    let mut case = TestCase::new(&*printable(&outcome.title()), verdict(outcome));
+    case.set_classname(class(&outcome.path)).set_time(outcome.took);
+    case.set_system_out(printable_lines(&output(outcome).join("\n")));
+    case.extra.insert("file".into(), shown(&outcome.path).into());
+    case
 }
 
-fn verdict(outcome: &Outcome) -> String {
+/// Jenkins takes what follows the last dot for the class, and the rest for its package.
+fn class(path: &Path) -> String {
+    let path = path.with_extension("");
+    let names = path.components().filter(|part| matches!(part, Component::Normal(_)));
+    names.map(|name| shown(name.as_ref()).replace('.', "_")).collect::<Vec<_>>().join(".")
+}
+
+fn verdict(outcome: &Outcome) -> TestCaseStatus {
     let status = outcome.status();
     let Some(decisive) = outcome.report.failures.iter().find(|failure| failure.problem.status() == status)
     else {
-        return String::new();
+        return TestCaseStatus::success();
     };
-    let message = escaped(decisive.problem.to_string().lines().next().unwrap_or_default());
-    let element = match status {
-        Status::Skipped => return format!("\n      <skipped message=\"{message}\"/>"),
-        Status::Failed => "failure",
-        _ => "error",
+    let mut verdict = match status {
+        Status::Skipped => TestCaseStatus::skipped(),
+        Status::Failed => TestCaseStatus::non_success(NonSuccessKind::Failure),
+        _ => TestCaseStatus::non_success(NonSuccessKind::Error),
     };
-    let (kind, text) = (decisive.problem.kind(), escaped(&outcome.complaints().join("\n")));
-    format!("\n      <{element} type=\"{kind}\" message=\"{message}\">{text}</{element}>")
+    verdict.set_message(decisive.problem.to_string().lines().next().unwrap_or_default());
+    if status != Status::Skipped {
+        verdict.set_type(decisive.problem.kind());
+        verdict.set_description(printable_lines(&outcome.complaints().join("\n")));
+    }
+    verdict
 }
 
 fn output(outcome: &Outcome) -> Vec<String> {

@@ -6,9 +6,10 @@ mod json;
 mod junit;
 mod outcome;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use mino_scenario::{Fault, printable, write_file};
+use mino_scenario::files::{self, Kind, shown};
+use mino_scenario::{Fault, printable};
 
 pub(crate) use console::Console;
 pub(crate) use outcome::{Outcome, Retry};
@@ -27,38 +28,57 @@ pub(crate) struct Files {
     html: Option<PathBuf>,
 }
 
+type Render = fn(&[Outcome]) -> String;
+
 impl Files {
     /// Empties the reports before a run. A path that cannot be written is then known at once, and a run that
     /// is killed leaves no earlier run's passes behind.
-    pub(crate) fn clear(&self) -> Result<(), Fault> {
-        let mut paths = [&self.json, &self.junit, &self.html].into_iter().flatten();
-        paths.try_for_each(|path| {
-            // `--json *.yaml` is easily typed.
-            if path.extension().is_some_and(|ending| {
-                ["yaml", "yml", "toml"].iter().any(|input| ending.eq_ignore_ascii_case(input))
-            }) {
-                return Err(Fault::Input(format!(
-                    "{} looks like an input, so no report is written over it",
-                    path.display()
-                )));
-            }
-            write_file(path, &[])
-        })
+    pub(crate) fn clear(&self, inputs: &[PathBuf]) -> Result<(), Fault> {
+        // The next run would take it for one, though it is not there yet.
+        let is_named_as_input = |path: &&Path| {
+            let ending = path.extension().unwrap_or_default();
+            ["yaml", "yml", "toml"].iter().any(|input| ending.eq_ignore_ascii_case(input))
+        };
+        if let Some(path) = self.wanted().map(|(path, ..)| path).find(is_named_as_input) {
+            return Err(Fault::Input(format!(
+                "{} looks like an input, so no report is written over it",
+                shown(path)
+            )));
+        }
+        files::check_outputs(inputs, self.wanted().map(|(path, kind, _)| (path, kind)))?;
+        // Opening a named pipe for nothing would end its reader.
+        let mut stale = self.wanted().filter(|(path, ..)| path.is_file());
+        Ok(stale.try_for_each(|(path, kind, _)| files::write(path, kind, &[]))?)
     }
 
+    /// One that cannot be written does not stop the others.
     pub(crate) fn write(&self, outcomes: &[Outcome]) -> Result<(), Fault> {
-        let write = |path: &Option<PathBuf>, render: fn(&[Outcome]) -> String| {
-            path.as_ref().map_or(Ok(()), |path| write_file(path, render(outcomes).as_bytes()))
-        };
-        write(&self.json, json::render)
-            .and(write(&self.junit, junit::render))
-            .and(write(&self.html, html::run_page))
+        let write =
+            |(path, kind, render): (_, _, Render)| files::write(path, kind, render(outcomes).as_bytes());
+        Ok(self.wanted().map(write).fold(Ok(()), Result::and)?)
+    }
+
+    fn wanted(&self) -> impl Iterator<Item = (&Path, Kind, Render)> {
+        let all: [(_, _, Render); 3] = [
+            (&self.json, json::KIND, json::render),
+            (&self.junit, junit::KIND, junit::render),
+            (&self.html, html::KIND, html::run_page),
+        ];
+        all.into_iter().filter_map(|(path, kind, render)| Some((path.as_deref()?, kind, render)))
     }
 }
 
-/// Text that stays text in HTML or XML, in an element or in a quoted attribute. Line breaks are kept.
+/// Whether the start of a file has these words, by which one of our own is known.
+fn mentions(head: &[u8], words: &str) -> bool {
+    String::from_utf8_lossy(head).contains(words)
+}
+
+fn printable_lines(text: &str) -> String {
+    text.split('\n').map(printable).collect::<Vec<_>>().join("\n")
+}
+
+/// Text that stays text in HTML, in an element or in a quoted attribute. Line breaks are kept.
 fn escaped(text: &str) -> String {
-    let lines: Vec<_> = text.split('\n').map(printable).collect();
     let entities = [('&', "&amp;"), ('<', "&lt;"), ('>', "&gt;"), ('"', "&quot;"), ('\'', "&#39;")];
-    entities.iter().fold(lines.join("\n"), |text, (sign, entity)| text.replace(*sign, entity))
+    entities.iter().fold(printable_lines(text), |text, (sign, entity)| text.replace(*sign, entity))
 }

@@ -101,7 +101,9 @@ impl Outcome {
             .map(|shot| format!("stored snapshot `{}`", shot.name));
         let mut notes: Vec<String> = retries.chain(stored).collect();
         if self.report.evidence.restart == Some(Restart::Reset) {
-            notes.push("`power-cycle` was a reset, since this target has no power switch".into());
+            notes.push(
+                "`power-cycle` was a reset, since this target has no switch that cuts its power".into(),
+            );
         }
         if let Some((_, Some(reason))) = &self.report.last_screen {
             notes.push(format!("the screen is blank: {reason}"));
@@ -148,7 +150,7 @@ pub(super) fn target_lines(outcome: &Outcome) -> Option<(String, Option<String>)
     ))
 }
 
-pub(super) fn count(outcomes: &[Outcome], status: Status) -> usize {
+fn count(outcomes: &[Outcome], status: Status) -> usize {
     outcomes.iter().filter(|outcome| outcome.status() == status).count()
 }
 

@@ -1,19 +1,26 @@
 //! One run of one scenario, with the evidence that was asked for.
 
-use std::fs::File;
-use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use mino_panel::Picture;
+use mino_scenario::files::{self, Draft, Kind, WriteError};
 use mino_scenario::{
-    Fault, Mismatches, Report, RunOptions, Scenario, Status, Step, Target, Watcher, printable, write_file,
+    Fault, Mismatches, Report, RunOptions, Scenario, Status, Step, Target, Watcher, printable,
 };
 use mino_sim::Values;
 
 use super::film::Film;
 use crate::interrupt;
 use crate::report::{Console, Outcome};
+
+/// A `.vcd` file of the same name may be a capture.
+const VCD: Kind =
+    Kind::new("a saved trace", |head| String::from_utf8_lossy(head).contains("$scope module panel "));
+/// Each line starts with a time.
+const COMMAND_LOG: Kind = Kind::new("a command log", |head| {
+    String::from_utf8_lossy(head).split_whitespace().next().is_some_and(|time| time.parse::<f64>().is_ok())
+});
 
 pub(crate) struct Job<'a> {
     pub(crate) scenario: &'a Scenario,
@@ -54,6 +61,11 @@ pub(crate) struct Extras {
 }
 
 impl Extras {
+    /// Whether lines are printed as a scenario runs.
+    pub(crate) fn narrate(&self) -> bool {
+        self.log || self.trace
+    }
+
     pub(crate) fn need_trace(&self) -> bool {
         self.command_log || self.vcd
     }
@@ -94,23 +106,24 @@ impl JobRunner<'_> {
         report: &Report,
         film: Option<Film>,
     ) -> Result<Vec<PathBuf>, Fault> {
-        let mut files = report.save_pictures(&self.out.join(&job.label))?;
-        let mut save = |extension: &str, bytes: &[u8]| {
-            let path = self.out.join(format!("{}.{extension}", job.label));
-            write_file(&path, bytes).map(|()| files.push(path))
-        };
+        let mut saved = report.save_pictures(&self.out.join(&job.label))?;
+        let path = |extension: &str| self.out.join(format!("{}.{extension}", job.label));
+        let mut save =
+            |path: PathBuf, kind, bytes: &[u8]| files::write(&path, kind, bytes).map(|()| saved.push(path));
         if let Some(gif) = film.map(|film| film.finish(report.evidence.game_ms)).transpose()?.flatten() {
-            save("gif", &gif)?;
+            save(path("gif"), Kind::GIF, &gif)?;
         }
         match self.extras.need_trace().then(|| target.take_trace()).flatten() {
             Some(trace) => {
                 if self.extras.command_log {
-                    save("commands.txt", trace.command_log().as_bytes())?;
+                    save(path("commands.txt"), COMMAND_LOG, trace.command_log().as_bytes())?;
                 }
                 if self.extras.vcd {
-                    let path = self.out.join(format!("{}.vcd", job.label));
-                    stream_file(&path, |file| trace.write_vcd(file))?;
-                    files.push(path);
+                    // It takes hundreds of bytes for each byte on the wire, which is too much to build in memory.
+                    let mut draft = Draft::new(&path("vcd"), VCD)?;
+                    trace.write_vcd(&mut draft).map_err(|error| WriteError::new(&path("vcd"), error))?;
+                    draft.commit()?;
+                    saved.push(path("vcd"));
                 }
             }
             None if self.extras.need_trace() && report.status() == Status::Passed => {
@@ -118,18 +131,8 @@ impl JobRunner<'_> {
             }
             None => {}
         }
-        Ok(files)
+        Ok(saved)
     }
-}
-
-/// A VCD file takes hundreds of bytes for each byte on the wire, which is too much to build in memory.
-fn stream_file(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Fault> {
-    write_file(path, &[])?;
-    let written = File::create(path).map(BufWriter::new).and_then(|mut file| {
-        write(&mut file)?;
-        file.flush()
-    });
-    written.map_err(|error| Fault::Input(format!("cannot write {}: {error}", path.display())))
 }
 
 struct Follower<'a> {
@@ -164,7 +167,7 @@ impl Watcher for Follower<'_> {
     }
 
     fn log(&mut self, at_ms: u64, line: &str) {
-        if self.runner.extras.log || self.runner.extras.trace {
+        if self.runner.extras.narrate() {
             self.runner.console.trace(&self.job.label, at_ms, &format!("log: {}", printable(line)));
         }
     }

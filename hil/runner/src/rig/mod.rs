@@ -1,4 +1,4 @@
-//! Boards that share a run. A lone `--target` is a rig of one board that never retries.
+//! Boards that share a run. A lone `--target` is a rig that never retries: of one board, or of `--jobs` emulators.
 
 mod file;
 mod film;
@@ -51,6 +51,24 @@ impl Rig {
         Ok(self)
     }
 
+    /// A lone simulated target as many times as `wanted`, or as there are `jobs`.
+    pub(crate) fn multiplied(mut self, wanted: usize, jobs: usize) -> Result<Self, Fault> {
+        match &self.boards[..] {
+            _ if wanted == 1 => {}
+            [one] if one.is_simulated() => self.boards = vec![one.clone(); wanted.min(jobs)],
+            _ => {
+                return Err(Fault::Input(
+                    "a board runs one scenario at a time; for several, give --rig and not --jobs".into(),
+                ));
+            }
+        }
+        Ok(self)
+    }
+
+    pub(crate) fn is_lone_emulator(&self) -> bool {
+        !self.is_shared() && self.boards.iter().all(Station::is_emulator)
+    }
+
     /// Whether this came from a rig file, so that reports name its boards.
     pub(crate) fn is_shared(&self) -> bool {
         self.patience.is_some()
@@ -97,7 +115,7 @@ impl Rig {
         if let Err(interrupted) = interrupt::check() {
             return interrupted;
         }
-        if let (None, [Some(fault)]) = (self.patience, &retired[..]) {
+        if let (None, Some(fault)) = (self.patience, retired.iter().flatten().next()) {
             return fault.clone();
         }
         let causes = self

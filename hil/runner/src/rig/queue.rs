@@ -4,11 +4,8 @@ use std::collections::VecDeque;
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use crate::interrupt;
+use crate::interrupt::{self, GLANCE};
 use crate::report::{Outcome, Retry};
-
-/// A signal cannot wake a waiting thread, so each looks at the flag this often.
-const GLANCE: Duration = Duration::from_millis(100);
 
 /// A job's place in the run, and the attempts at it that the rig spoiled.
 pub(super) struct Ticket {
@@ -27,6 +24,8 @@ struct State {
     /// Waiting or running.
     unfinished: usize,
     open_boards: usize,
+    /// How many outcomes [`Queue::show_in_order`] has shown.
+    shown: usize,
 }
 
 /// Counts a board as able to take a job, for as long as this lives.
@@ -49,7 +48,7 @@ impl Queue {
         let waiting = (0..jobs).map(|index| Ticket { index, retries: Vec::new() }).collect();
         let outcomes = (0..jobs).map(|_| None).collect();
         Self {
-            state: Mutex::new(State { waiting, outcomes, unfinished: jobs, open_boards: 0 }),
+            state: Mutex::new(State { waiting, outcomes, unfinished: jobs, open_boards: 0, shown: 0 }),
             changed: Condvar::new(),
         }
     }
@@ -85,6 +84,15 @@ impl Queue {
             state.outcomes[index] = Some(outcome);
             state.unfinished = state.unfinished.saturating_sub(1);
         });
+    }
+
+    /// Shows each outcome once, when all those before it have been.
+    pub(super) fn show_in_order(&self, show: impl Fn(&Outcome)) {
+        let mut state = self.lock();
+        while let Some(Some(outcome)) = state.outcomes.get(state.shown) {
+            show(outcome);
+            state.shown += 1;
+        }
     }
 
     /// Waits for `time`, or until the run is over. Returns whether it still goes on.

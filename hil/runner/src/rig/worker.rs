@@ -110,8 +110,15 @@ impl Worker<'_> {
     fn finish(&self, ticket: Ticket, outcome: Outcome) {
         let board = self.patience.map(|_| self.board.name.clone());
         let outcome = Outcome { board, retries: ticket.retries, ..outcome };
-        self.runner.console.outcome(&outcome);
-        self.queue.finish(ticket.index, outcome);
+        let show = |outcome: &Outcome| self.runner.console.outcome(outcome);
+        // One slow board must not hold back the news of a whole rig.
+        if self.patience.is_some() {
+            show(&outcome);
+            self.queue.finish(ticket.index, outcome);
+        } else {
+            self.queue.finish(ticket.index, outcome);
+            self.queue.show_in_order(show);
+        }
     }
 
     /// Without a power switch, opening the board again and booting it is the reset.

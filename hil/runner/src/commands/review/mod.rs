@@ -2,11 +2,12 @@
 
 mod preview;
 
+use std::collections::BTreeSet;
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
 use console::{Key, Term, style};
-use mino_scenario::{Fault, Shot, Snapshots, printable, unknown, write_file};
+use mino_scenario::{Fault, Shot, Snapshots, files, printable, unknown};
 
 use crate::project::program;
 use crate::report::html;
@@ -22,7 +23,7 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Args {
-    /// Folders to search for pending pictures
+    /// Folders to search for pending pictures, or scenario files whose own pictures are meant
     #[arg(value_name = "PATH", default_value = ".")]
     paths: Vec<PathBuf>,
     /// Store the pending pictures of these names
@@ -52,6 +53,10 @@ pub(crate) fn run(args: &Args) -> Result<(), Fault> {
     for path in &args.paths {
         pending.extend(Snapshots::pending_under(path)?);
     }
+    // Paths may overlap.
+    let mut seen = BTreeSet::new();
+    pending
+        .retain(|(snapshots, shot)| seen.insert((snapshots.folder().canonicalize().ok(), shot.name.clone())));
     if let Some(name) = args.accept.iter().find(|name| args.reject.contains(name)) {
         return Err(Fault::Input(format!("`{name}` is both accepted and rejected")));
     }
@@ -106,7 +111,7 @@ fn decide((snapshots, shot): &Pending, decision: Decision) -> Result<(), Fault> 
 
 fn show(args: &Args, pending: &[Pending]) -> Result<(), Fault> {
     let page = args.out.join("review.html");
-    write_file(&page, html::review_page(pending).as_bytes())?;
+    files::write(&page, html::KIND, html::review_page(pending).as_bytes())?;
     terminal::say(format!("{} pending; at full size in {}", counted(pending.len(), "picture"), shown(&page)));
     let term = Term::stdout();
     let asks = term.is_term() && io::stdin().is_terminal();

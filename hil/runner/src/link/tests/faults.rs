@@ -1,6 +1,9 @@
 //! Flawed firmware, and faulty lines.
 
-use mino_scenario::{Fault, Target};
+use std::thread;
+use std::time::Duration;
+
+use mino_scenario::{Fault, Restart, Target};
 use mino_serve::{Injection, Injector};
 use mino_sim::{ButtonState, EventKind};
 
@@ -57,6 +60,28 @@ fn a_port_that_goes_at_each_reset_still_tells_a_crash_from_a_pulled_cable() {
 }
 
 #[test]
+fn a_power_cycle_is_claimed_only_if_the_board_lost_its_ram_every_time() {
+    let loopback = Loopback::new();
+    let (mut board, chip) = (loopback.board(), loopback.clone());
+    // A switch that takes long enough lets the board give the session up by itself.
+    let mut cuts = [(true, 0), (false, 0), (true, 0), (false, 9), (true, 9)].into_iter();
+    board.set_power_switch(Box::new(move || {
+        let (works, seconds) = cuts.next().unwrap();
+        chip.pass(Duration::from_secs(seconds));
+        works.then(|| chip.cut_power());
+        Ok(())
+    }));
+    for wanted in [
+        &[Restart::PowerCycle, Restart::Reset, Restart::Reset][..],
+        &[Restart::Reset],
+        &[Restart::PowerCycle],
+    ] {
+        board.boot(7).unwrap();
+        assert_eq!(wanted.iter().map(|_| board.power_cycle().unwrap()).collect::<Vec<_>>(), wanted);
+    }
+}
+
+#[test]
 fn a_line_that_fails_for_good_is_a_rig_fault_that_names_its_cause() {
     for (injection, cause) in [
         ("mute", "was silent for 6 s. Check that it has power"),
@@ -103,19 +128,23 @@ fn seeded_faults_give_no_false_pass_no_false_failure_and_no_hang() {
     play(&mut clean.board()).unwrap();
     let [to_host, to_board] = clean.world().sent;
 
-    let mut passed = 0;
-    for seed in 0..count {
+    let survives = |&seed: &u64| {
         let (loopback, injection) = (Loopback::new(), Injection::seeded(seed, to_host, to_board));
-        match play_through(&loopback, injection, seed) {
-            Ok(seen) => {
-                assert!(seen == expected, "{injection} with seed {seed} changed what was seen");
-                passed += 1;
-            }
+        let outcome = play_through(&loopback, injection, seed);
+        match &outcome {
+            Ok(seen) => assert!(*seen == expected, "{injection} with seed {seed} changed what was seen"),
             Err(Fault::Rig(_)) if !injection.is_mild() => {}
             Err(fault) => panic!("{injection} with seed {seed}: {fault:?}"),
         }
         assert!(loopback.world().now_us < FAULT_LIMIT_US, "{injection} with seed {seed} took too long");
-    }
+        outcome.is_ok()
+    };
+    let cores = thread::available_parallelism().unwrap().get();
+    let passed: u64 = thread::scope(|scope| {
+        let share =
+            |first| scope.spawn(move || (first as u64..count).step_by(cores).filter(survives).count());
+        (0..cores).map(share).collect::<Vec<_>>().into_iter().map(|share| share.join().unwrap() as u64).sum()
+    });
     println!("{count} injections: {passed} got over, {} rig faults", count - passed);
     assert!(0 < passed && passed < count);
 }

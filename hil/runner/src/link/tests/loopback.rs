@@ -43,6 +43,7 @@ pub(super) struct World {
     stalled_until_us: u64,
     in_flight_us: u64,
     gone: bool,
+    power_cut: bool,
 }
 
 impl World {
@@ -98,6 +99,7 @@ impl Loopback {
             stalled_until_us: 0,
             in_flight_us: 0,
             gone: false,
+            power_cut: false,
         }));
         let ((go, turn), (rest, rests)) = (channel(), channel());
         let parts = mino_sim::Board::new(hardware, 0);
@@ -117,6 +119,11 @@ impl Loopback {
 
     pub(super) fn board(&self) -> LinkedBoard {
         self.open(&Setup::default()).unwrap()
+    }
+
+    /// The chip starts again with nothing in its RAM.
+    pub(super) fn cut_power(&self) {
+        self.world().power_cut = true;
     }
 
     /// Lets time pass with no host.
@@ -283,6 +290,10 @@ impl Platform for &Chip {
     fn wait(&mut self, until_us: Option<u64>) {
         if self.rest.send(until_us.unwrap_or(u64::MAX)).is_err() || self.turn.recv().is_err() {
             resume_unwind(Box::new(()));
+        }
+        if std::mem::take(&mut self.world().power_cut) {
+            self.world().retained = blank_ram();
+            resume_unwind(Box::new(Reset));
         }
     }
 }

@@ -6,13 +6,16 @@ mod plot;
 use std::cmp::Reverse;
 
 use indicatif::HumanCount;
+use mino_scenario::files::Kind;
 use mino_scenario::{Shot, Snapshots, Status, StepRecord};
 
-use super::escaped;
 use super::outcome::{self, Outcome};
+use super::{escaped, mentions};
 use crate::project::program;
 use crate::terminal::{counted, seconds};
 
+pub(crate) const KIND: Kind =
+    Kind::new("one of this program's pages", |head| mentions(head, "default-src 'none'; img-src data:"));
 const STYLE: &str = include_str!("page.css");
 const SCRIPT: &str = include_str!("page.js");
 const POLICY: &str =

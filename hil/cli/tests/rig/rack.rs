@@ -8,26 +8,26 @@ use rustix::process::Signal;
 
 use crate::common::{Desk, Outcome, Running, Served, wait_until};
 
-pub(crate) struct Bench {
+pub(crate) struct Rack {
     pub(crate) desk: Desk,
     boards: BTreeMap<String, Served>,
 }
 
-impl Bench {
+impl Rack {
     /// Starts each board with its arguments for `serve`, and writes `rig.toml` after `settings`.
     pub(crate) fn new(settings: &str, boards: &[(&str, &str)]) -> Self {
-        let mut bench = Self { desk: Desk::new(), boards: BTreeMap::new() };
+        let mut rack = Self { desk: Desk::new(), boards: BTreeMap::new() };
         let mut file = format!("version = 1\n{settings}\n");
         for (name, arguments) in boards {
-            bench.plug_in(name, arguments);
+            rack.plug_in(name, arguments);
             // Asks `tend` to act, and waits until it has.
             let switch = format!("touch {name}.off; while [ -e {name}.off ]; do sleep 0.02; done");
             file += &format!(
                 "[[board]]\nname = '{name}'\nserial = {{ path = './{name}.tty' }}\npower-cycle = ['sh', '-c', '{switch}']\n"
             );
         }
-        bench.desk.write("rig.toml", file);
-        bench
+        rack.desk.write("rig.toml", file);
+        rack
     }
 
     fn plug_in(&mut self, name: &str, arguments: &str) {
@@ -39,9 +39,8 @@ impl Bench {
 
     /// Keeps every run off the served boards, until the files are dropped.
     pub(crate) fn lock_all(&mut self) -> Vec<File> {
-        // A run with nothing to do makes the lock files, and opens no board.
-        self.desk.scenario("idle", &["wait: 1s"]);
-        self.run("idle.yaml --shard 2/2").expect(0, &[]);
+        // This makes the lock files, and resets no board.
+        self.desk.run("doctor --rig rig.toml");
         let paths = self.desk.path("").read_dir().unwrap().map(|entry| entry.unwrap().path());
         let locks = paths.filter(|path| path.extension().is_some_and(|extension| extension == "lock"));
         locks.map(|path| File::open(path).unwrap()).inspect(|file| file.lock().unwrap()).collect()

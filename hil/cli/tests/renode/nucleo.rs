@@ -8,17 +8,17 @@ use mino_runner::Renode;
 
 use crate::elf::Elf;
 
-pub(crate) struct Bench {
+pub(crate) struct Nucleo {
     pub(crate) renode: Renode,
     pub(crate) panel: Panel,
 }
 
-impl Bench {
+impl Nucleo {
     /// Runs `elf` until its title screen is up.
     pub(crate) fn with(elf: &Elf) -> Self {
-        let mut bench = Self { renode: Renode::start().unwrap(), panel: cold_panel() };
-        bench.boot(elf);
-        bench
+        let mut nucleo = Self { renode: Renode::start().unwrap(), panel: cold_panel() };
+        nucleo.boot(elf);
+        nucleo
     }
 
     pub(crate) fn boot(&mut self, elf: &Elf) {

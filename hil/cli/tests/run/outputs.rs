@@ -1,0 +1,74 @@
+//! No output replaces an input, or a file of another kind.
+
+use std::fs;
+use std::os::unix::fs::symlink;
+
+use crate::common::Desk;
+
+#[test]
+fn an_input_or_a_file_of_another_kind_is_left_as_it_is() {
+    let desk = Desk::new();
+    let kept = [
+        "fw.elf",
+        "package.json",
+        "pom.xml",
+        "index.html",
+        "a.vcd",
+        "a.commands.txt",
+        "review.html",
+        "switch",
+    ];
+    for name in kept {
+        desk.write(name, "{ mine }");
+    }
+    // Its content and its name would pass for a report and for a picture.
+    desk.write("image.png", "<testsuite>").write("snapshots/a.snap.png", "{ mine }");
+    desk.scenario("a", &["wait: 1s"]).scenario("b", &["snapshot: b"]).run("run b.yaml").expect(1, &[]);
+    desk.write("rig.toml", "[[board]]\nname = 'a'\ntarget = 'serial:./absent'\nelf = 'image.png'");
+    symlink("a.yaml", desk.path("link.xml")).unwrap();
+    fs::hard_link(desk.path("fw.elf"), desk.path("hard.xml")).unwrap();
+
+    for (arguments, cause) in [
+        ("run a.yaml --target serial:./absent --elf fw.elf --junit new/../fw.elf", "is an input"),
+        ("run a.yaml --target serial:./absent --elf fw.elf --junit hard.xml", "is an input"),
+        ("run a.yaml --rig rig.toml --junit image.png", "is an input"),
+        ("run a.yaml --junit link.xml", "is an input"),
+        ("run a.yaml --junit ./report.json", "another output"),
+        ("run a.yaml --junit pom.xml", "not a JUnit report"),
+        ("run a.yaml --html index.html", "not one of this program's pages"),
+        ("run a.yaml --html snapshots/a.snap.png", "will not be overwritten"),
+        ("run a.yaml --out . --vcd", "not a saved trace"),
+        ("run a.yaml --out . --command-log", "not a command log"),
+        ("review --out .", "not one of this program's pages"),
+        ("screenshot --target serial:./absent --elf image.png --out image.png", "is an input"),
+        ("screenshot --target serial:./absent --out fw.elf", "not a PNG"),
+        ("bringup --target serial:./absent --card a.yaml", "not a PNG"),
+    ] {
+        desk.run(arguments).expect(2, &[cause]);
+    }
+    desk.write("report.json", "{ mine }").run("run a.yaml").expect(2, &["not a JSON report"]);
+    assert!(kept.iter().all(|name| desk.read(name) == "{ mine }"));
+    assert!(desk.read("a.yaml").contains("wait") && desk.read("image.png") == "<testsuite>");
+}
+
+#[test]
+fn every_output_replaces_an_earlier_one_of_its_own() {
+    let desk = Desk::new();
+    desk.scenario("a", &["press: start", "snapshot: a"]);
+    for _ in 0..2 {
+        desk.run("run . --junit r.xml --html r.html --vcd --command-log --gif").expect(1, &["is missing"]);
+        desk.run("review . snapshots").expect(0, &["1 picture pending"]);
+    }
+}
+
+#[test]
+fn an_earlier_finding_is_kept() {
+    let desk = Desk::new();
+    desk.write("my finds/explore-1.yaml", "# my work");
+    let mut explore =
+        desk.command(crate::common::MINO_HIL, "explore --seed 1 --frame-bytes 1 --shrink-for 0s --out");
+    crate::common::Running::start(explore.arg("my finds"))
+        .finish()
+        .expect(1, &["run 'my finds/explore-1.yaml'"]);
+    assert_eq!(desk.read("my finds/explore-1.yaml.bak"), "# my work");
+}
