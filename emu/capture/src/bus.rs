@@ -1,6 +1,8 @@
 //! From the levels of the wires to bytes.
 
+mod clock;
 mod i2c;
+mod referee;
 mod spi;
 mod survey;
 
@@ -8,7 +10,7 @@ use mino_panel::Nanos;
 
 use crate::channels::Channel;
 use crate::feed::Feed;
-use crate::{Error, Format, Options, Role, Summary};
+use crate::{Error, Flaw, Format, Options, Role, Summary};
 
 const CLOCK: u8 = Role::Clock.bit();
 const DATA: u8 = Role::Data.bit();
@@ -16,12 +18,22 @@ const DC: u8 = Role::DataCommand.bit();
 const CS: u8 = Role::ChipSelect.bit();
 const RESET: u8 = Role::Reset.bit();
 const BACKLIGHT: u8 = Role::Backlight.bit();
+const BUSY: u8 = Role::Busy.bit();
 
 /// The wires from a moment on, with one [`Role::bit`] for each.
 #[derive(Clone, Copy, Debug)]
 struct Sample {
     at: Nanos,
     levels: u8,
+}
+
+/// What a protocol made of the whole capture.
+struct Outcome {
+    mode: Option<u8>,
+    clock_hz: Option<u32>,
+    flaw: Option<Flaw>,
+    /// For a capture that gave no bytes.
+    advice: String,
 }
 
 /// Takes the samples of any format, and decodes whichever bus the panel is on.
@@ -47,18 +59,25 @@ impl<'p> Bus<'p> {
         channels: &[Channel<K>],
         options: &Options,
     ) -> Result<(Self, Vec<(K, u8)>), Error> {
-        use Role::{Backlight, ChipSelect, Clock, Data, DataCommand, Reset};
+        use Role::{Backlight, Busy, ChipSelect, Clock, Data, DataCommand, Reset};
         let address = feed.panel.profile().i2c_address();
+        let own_wire = if feed.panel.profile().glass().paper.is_some() { Busy } else { Backlight };
         let chosen = match address {
-            Some(_) => options.map.assign(channels, &[Clock, Data], &[])?,
-            None => {
-                options.map.assign(channels, &[Clock, Data, DataCommand], &[ChipSelect, Reset, Backlight])?
-            }
+            Some(_) => options.map.assign(channels, &[Clock, Data], &[], true)?,
+            None => options.map.assign(
+                channels,
+                &[Clock, Data, DataCommand],
+                &[ChipSelect, Reset, own_wire],
+                false,
+            )?,
         };
         let present = chosen.iter().fold(0, |bits, (role, _)| bits | role.bit());
         let protocol = match address {
-            Some(address) => Protocol::I2c(i2c::I2c::new(address)),
-            None => Protocol::Spi(spi::Spi::new(options.mode)),
+            Some(address) => Protocol::I2c(i2c::I2c::new(address, options.needs_acknowledgement)),
+            None => Protocol::Spi(spi::Spi::new(spi::Wiring {
+                mode: options.mode,
+                has_busy: present & BUSY != 0,
+            })),
         };
         let keys = chosen.iter().map(|(role, channel)| (channel.key.clone(), role.bit())).collect();
         let channels = chosen.iter().map(|(role, channel)| (*role, channel.name.clone())).collect();
@@ -104,16 +123,21 @@ impl<'p> Bus<'p> {
     }
 
     pub(crate) fn finish(mut self, format: Format) -> Result<Summary, Error> {
-        let (mode, clock_hz, advice) = match self.protocol {
-            Protocol::Spi(spi) => {
-                let (mode, clock_hz) = spi.finish(&mut self.feed)?;
-                (Some(mode), clock_hz.filter(|_| self.timed), String::new())
-            }
-            Protocol::I2c(i2c) => (None, None, i2c.finish(&mut self.feed)?),
+        let Outcome { mode, clock_hz, flaw, advice } = match self.protocol {
+            Protocol::Spi(spi) => spi.finish(&mut self.feed)?,
+            Protocol::I2c(i2c) => i2c.finish(&mut self.feed)?,
         };
-        let used = self.channels.iter().map(|(role, name)| format!("{role}={name:?}"));
-        let summary =
-            self.feed.finish(format, || format!(" on {}{advice}", used.collect::<Vec<_>>().join(", ")))?;
+        let mut summary = self.feed.finish(format, || {
+            let used: Vec<_> = self.channels.iter().map(|(role, name)| format!("{role}={name:?}")).collect();
+            let flaw = flaw.map(|flaw| format!("; {flaw}; {}", flaw.remedy())).unwrap_or_default();
+            format!(" on {}{advice}{flaw}", used.join(", "))
+        })?;
+        if let Some(flaw) = flaw {
+            // Garbled bytes may have hidden the set-up.
+            summary.flaws.retain(|_| !matches!(flaw, Flaw::TooFewSamples { .. }));
+            summary.flaws.push(flaw);
+        }
+        let clock_hz = clock_hz.filter(|_| self.timed && !matches!(flaw, Some(Flaw::TooFewSamples { .. })));
         Ok(Summary { channels: self.channels, mode, clock_hz, timed: self.timed, ..summary })
     }
 }

@@ -21,11 +21,20 @@ pub enum Role {
     Reset,
     /// The backlight's enable.
     Backlight,
+    /// An e-paper module's BUSY.
+    Busy,
 }
 
 impl Role {
-    const ALL: [Self; 6] =
-        [Self::Clock, Self::Data, Self::DataCommand, Self::ChipSelect, Self::Reset, Self::Backlight];
+    const ALL: [Self; 7] = [
+        Self::Clock,
+        Self::Data,
+        Self::DataCommand,
+        Self::ChipSelect,
+        Self::Reset,
+        Self::Backlight,
+        Self::Busy,
+    ];
 
     /// Its place in a sample's levels.
     pub(crate) const fn bit(self) -> u8 {
@@ -43,6 +52,7 @@ impl Role {
             }
             Self::Reset => &["rst", "reset", "res", "resx", "nrst", "nreset", "rstn", "resetn"],
             Self::Backlight => &["backlight", "bl", "blk"],
+            Self::Busy => &["busy", "busyn", "nbusy", "bsy"],
         }
     }
 
@@ -100,13 +110,24 @@ pub(crate) struct Channel<K> {
     pub(crate) key: K,
 }
 
+impl Channel<usize> {
+    /// A channel under its name and, if that does not tell it, under its number too.
+    pub(crate) fn numbered(name: String, key: usize) -> impl Iterator<Item = Self> {
+        let number = key.to_string();
+        let alias = likeness(&name, &number).is_none().then_some(number);
+        [name].into_iter().chain(alias).map(move |name| Self { name, key })
+    }
+}
+
 impl ChannelMap {
     /// Finds a channel for each wire that has one. Channels with one key are one signal under several names.
+    /// On `i2c`, SCL and SDA come before the names of SPI.
     pub(crate) fn assign<'c, K: PartialEq>(
         &self,
         channels: &'c [Channel<K>],
         needed: &[Role],
         optional: &[Role],
+        i2c: bool,
     ) -> Result<Vec<(Role, &'c Channel<K>)>, Error> {
         let all_names = || channels.iter().map(|channel| channel.name.clone()).collect();
         let mut chosen: Vec<(Role, &Channel<K>)> = Vec::new();
@@ -123,7 +144,10 @@ impl ChannelMap {
         {
             let free =
                 channels.iter().filter(|channel| chosen.iter().all(|(_, taken)| taken.key != channel.key));
-            let guess = best(role, free, |channel| role.fit(channel))?;
+            let guess = best(role, free, |channel| {
+                let (loose, rank) = role.fit(channel)?;
+                Some((i2c && !matches!(role.names()[rank], "scl" | "sda"), loose, rank))
+            })?;
             chosen.extend(guess.map(|channel| (role, channel)));
         }
         chosen.sort_by_key(|(role, _)| role.bit());

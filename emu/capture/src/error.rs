@@ -18,8 +18,13 @@ pub enum Error {
     #[error("the file is empty")]
     Empty,
     /// It is some other kind of file.
-    #[error("this is not a sigrok session, a VCD, a CSV of channel levels or a .wire file")]
+    #[error(
+        "this is not a sigrok session, a Saleae or DSView capture, a VCD, a CSV of channel levels or a .wire file"
+    )]
     UnknownFormat,
+    /// It is known for what it is, and cannot be read.
+    #[error("{0}; {remedy}", remedy = .0.remedy())]
+    Unreadable(Unreadable),
     /// It ends too soon, or its compression or structure is broken.
     #[error("the file is cut short or damaged: {0}")]
     Damaged(String),
@@ -69,6 +74,54 @@ pub enum Error {
     /// It is well formed, and not one byte in it reaches the panel.
     #[error("no bytes for the panel were found{0}")]
     NoTraffic(String),
+}
+
+/// A file that is recognised, and holds no capture that can be read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Unreadable {
+    /// A `.sal` whose channels are stored in this version.
+    #[error("this Saleae Logic 2 capture stores its channels in version {0}, and only 1 to 3 can be read")]
+    SaleaeVersion(u32),
+    /// A `.sal` that is not laid out as any known one is.
+    #[error("this Saleae Logic 2 capture is damaged, or has no digital channels in a known layout")]
+    SaleaeLayout,
+    /// One channel of Logic 2's binary export.
+    #[error("this is a single channel from Saleae Logic 2")]
+    SaleaeChannel,
+    /// Logic 1's `.logicdata`.
+    #[error("this is a Saleae Logic 1 capture, which cannot be read")]
+    SaleaeLogic1,
+    /// A `.dsl` of this version.
+    #[error("this DSView capture is of version {0}, and only 2 and 3 can be read")]
+    DsViewVersion(u32),
+    /// A `.dsl` from an oscilloscope or a data logger.
+    #[error("this DSView capture is analogue")]
+    DsViewAnalogue,
+    /// What Git leaves in place of a large file that it has not fetched.
+    #[error("this is a Git LFS pointer, not the capture")]
+    LfsPointer,
+}
+
+impl Unreadable {
+    /// How to get a file that can be read.
+    pub fn remedy(self) -> &'static str {
+        match self {
+            Self::SaleaeVersion(_) | Self::SaleaeLayout | Self::SaleaeChannel => {
+                "in Logic 2, export the raw data of the digital channels as CSV, from the File menu"
+            }
+            Self::SaleaeLogic1 => "in Logic 1, export the data as CSV or VCD, from the Options menu",
+            Self::DsViewVersion(_) => "in DSView, export it as VCD or CSV, from the File menu",
+            Self::DsViewAnalogue => "record the wires in the logic analyser mode",
+            Self::LfsPointer => "run `git lfs pull`",
+        }
+    }
+}
+
+impl From<Unreadable> for Error {
+    fn from(unreadable: Unreadable) -> Self {
+        Self::Unreadable(unreadable)
+    }
 }
 
 impl From<io::Error> for Error {

@@ -4,12 +4,16 @@ use std::io;
 
 use mino_panel::{Level, Line, Nanos, Panel};
 
+use crate::opening::Opening;
 use crate::{Error, Format, Summary};
 
 /// After so many bytes and edges, a pause is taken before the next command.
 const PAUSE_SOON: usize = 16 * 1024;
 /// After so many, it is taken at once.
 const PAUSE_NOW: usize = 256 * 1024;
+
+/// In the control byte that begins an I2C transfer.
+const IS_DATA: u8 = 0x40;
 
 type Pause<'p> = &'p mut dyn FnMut(&mut Panel) -> io::Result<()>;
 
@@ -19,15 +23,22 @@ pub(crate) struct Feed<'p> {
     since_pause: usize,
     bytes: u64,
     latest: Nanos,
+    /// Whether something was sent to the panel, and not taken.
+    refused: bool,
+    opening: Opening,
 }
 
 impl<'p> Feed<'p> {
     pub(crate) fn new(panel: &'p mut Panel, pause: Pause<'p>) -> Self {
-        Self { panel, pause, since_pause: 0, bytes: 0, latest: Nanos(0) }
+        let opening = Opening::new(panel);
+        Self { panel, pause, since_pause: 0, bytes: 0, latest: Nanos(0), refused: false, opening }
     }
 
     pub(crate) fn set_line(&mut self, line: Line, level: Level, at: Nanos) -> Result<(), Error> {
         self.advance(1, at, (line, level) == (Line::DataCommand, Level::Low))?;
+        if (line, level) == (Line::Reset, Level::Low) {
+            self.opening.reset(at);
+        }
         self.panel.set_line(line, level, at);
         Ok(())
     }
@@ -36,23 +47,41 @@ impl<'p> Feed<'p> {
         self.advance(bytes.len(), at, false)?;
         self.bytes += bytes.len() as u64;
         self.panel.write(bytes, at);
+        if !bytes.is_empty() && self.panel.level(Line::ChipSelect) == Level::Low {
+            self.opening.wrote(self.panel.level(Line::DataCommand), at, self.panel);
+        }
         Ok(())
     }
 
     pub(crate) fn write_i2c(&mut self, bytes: &[u8], at: Nanos) -> Result<(), Error> {
+        let Some(control) = bytes.first() else { return Ok(()) };
         self.advance(bytes.len(), at, true)?;
         self.bytes += bytes.len() as u64;
         self.panel.write_i2c(bytes, at);
+        self.opening.wrote(Level::from(control & IS_DATA != 0), at, self.panel);
         Ok(())
+    }
+
+    /// Says that the panel was called and did not answer, which is traffic enough to give a picture.
+    pub(crate) fn note_refusal(&mut self, at: Nanos) {
+        (self.refused, self.latest) = (true, self.latest.max(at));
     }
 
     /// What is known without looking at edges. `advice` is for a capture that gave no bytes.
     pub(crate) fn finish(self, format: Format, advice: impl FnOnce() -> String) -> Result<Summary, Error> {
-        if self.bytes == 0 {
+        if self.bytes == 0 && !self.refused {
             return Err(Error::NoTraffic(advice()));
         }
-        let (bytes, duration) = (self.bytes, self.latest);
-        Ok(Summary { format, channels: Vec::new(), mode: None, clock_hz: None, timed: true, bytes, duration })
+        Ok(Summary {
+            format,
+            channels: Vec::new(),
+            mode: None,
+            clock_hz: None,
+            timed: true,
+            bytes: self.bytes,
+            duration: self.latest,
+            flaws: Vec::from_iter(self.opening.flaw(None)),
+        })
     }
 
     fn advance(&mut self, weight: usize, at: Nanos, between_commands: bool) -> Result<(), Error> {

@@ -1,18 +1,24 @@
 //! The file formats, and how they are told apart.
 
+mod archive;
 mod csv;
+mod dsview;
+mod saleae;
 mod session;
+mod tracks;
 mod vcd;
 mod wire;
 
+use std::cell::RefCell;
 use std::fmt;
 use std::io::{BufRead, BufReader, Read, Seek};
 
 use flate2::bufread::MultiGzDecoder;
 
+use self::archive::Archive;
 use crate::feed::Feed;
 use crate::text::Text;
-use crate::{Error, Options, Summary};
+use crate::{Error, Options, Summary, Unreadable};
 
 /// A kind of capture.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,6 +32,10 @@ pub enum Format {
     Csv,
     /// Bytes and waits as text, `.wire`.
     Wire,
+    /// A Saleae Logic 2 capture, `.sal`.
+    Saleae,
+    /// A DSView capture, `.dsl`.
+    DsView,
 }
 
 impl fmt::Display for Format {
@@ -35,6 +45,8 @@ impl fmt::Display for Format {
             Self::Vcd => "VCD",
             Self::Csv => "CSV",
             Self::Wire => "wire text",
+            Self::Saleae => "Saleae capture",
+            Self::DsView => "DSView capture",
         })
     }
 }
@@ -42,7 +54,11 @@ impl fmt::Display for Format {
 pub(crate) fn read(capture: impl Read + Seek, options: &Options, feed: Feed<'_>) -> Result<Summary, Error> {
     let mut capture = BufReader::with_capacity(64 * 1024, capture);
     let text = match capture.fill_buf()? {
-        [b'P', b'K', 3, 4, ..] => return session::read(capture, options, feed),
+        [b'P', b'K', 3, 4, ..] => return read_archive(capture.into_inner(), options, feed),
+        head if head.starts_with(saleae::MAGIC) => return Err(Unreadable::SaleaeChannel.into()),
+        [0x7f, head @ ..] if head.windows(9).take(16).any(|word| word == b"Data save") => {
+            return Err(Unreadable::SaleaeLogic1.into());
+        }
         [0x1f, 0x8b, ..] => Text::new(MultiGzDecoder::new(capture), Some(options.most_inflated))?,
         _ => Text::new(capture, None)?,
     };
@@ -53,9 +69,22 @@ pub(crate) fn read(capture: impl Read + Seek, options: &Options, feed: Feed<'_>)
     match first {
         None if head.trim_ascii().is_empty() && text.has_ended() => Err(Error::Empty),
         _ if head.contains(&0) => Err(Error::UnknownFormat),
+        _ if head.starts_with(b"version https://git-lfs.") => Err(Unreadable::LfsPointer.into()),
         Some([b'$', ..]) => vcd::read(text, options, feed),
         Some(line) if !wire::is_event(line) => csv::read(text, options, feed),
         _ => wire::read(text, feed),
+    }
+}
+
+fn read_archive(capture: impl Read + Seek, options: &Options, feed: Feed<'_>) -> Result<Summary, Error> {
+    let file = RefCell::new(capture);
+    let archive = Archive::open(&file)?;
+    if archive.has(saleae::DESCRIPTION) {
+        saleae::read(archive, options, feed)
+    } else if archive.has(dsview::DESCRIPTION) {
+        dsview::read(archive, options, feed)
+    } else {
+        session::read(archive, options, feed)
     }
 }
 

@@ -1,8 +1,8 @@
 //! Reads logic-analyser captures of a display's wires, and plays them into a [`Panel`].
 //!
-//! It reads sigrok sessions (`.sr`), value change dumps, CSV from Saleae, sigrok or a spreadsheet, and the
-//! byte-level `.wire` text. Text may be gzipped. The format is told from the content, and memory use does not
-//! depend on the length of the capture.
+//! It reads sigrok's `.sr`, Saleae's `.sal`, DSView's `.dsl`, value change dumps, CSV from an analyser or a
+//! spreadsheet, and the byte-level `.wire` text. Text may be gzipped. The format is told from the content, and
+//! memory use does not depend on the length of the capture. What is wrong with the capture itself is a [`Flaw`].
 //!
 //! ```
 //! use std::io::Cursor;
@@ -21,7 +21,9 @@ mod bus;
 mod channels;
 mod error;
 mod feed;
+mod flaw;
 mod format;
+mod opening;
 mod text;
 
 use std::io::{self, Read, Seek};
@@ -29,7 +31,8 @@ use std::io::{self, Read, Seek};
 use mino_panel::{Nanos, Panel};
 
 pub use channels::{ChannelMap, Role};
-pub use error::Error;
+pub use error::{Error, Unreadable};
+pub use flaw::Flaw;
 pub use format::Format;
 
 /// What cannot be told from a capture, or should not be guessed.
@@ -43,11 +46,14 @@ pub struct Options {
     /// How many bytes a compressed capture may inflate to. Text is refused sooner, once a sixteenth of that
     /// has gone by in one line, or with nothing happening on the wires.
     pub most_inflated: u64,
+    /// Whether I2C bytes reach the panel only if they were acknowledged, as they do by default. Some modules
+    /// work without ever answering, since their data-out pin is not connected.
+    pub needs_acknowledgement: bool,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { map: ChannelMap::default(), mode: None, most_inflated: 2 << 30 }
+        Self { map: ChannelMap::default(), mode: None, most_inflated: 2 << 30, needs_acknowledgement: true }
     }
 }
 
@@ -69,12 +75,19 @@ pub struct Summary {
     pub bytes: u64,
     /// The time from the start of the capture to the last thing that the panel was given.
     pub duration: Nanos,
+    /// What is wrong with the capture itself.
+    pub flaws: Vec<Flaw>,
 }
 
 /// Plays a capture into `panel`, which is left to be settled.
 ///
 /// `pause` is called now and then, between commands where possible, so that a recording panel's trace can be
-/// taken before it grows large. Only sigrok sessions need `capture` to seek.
+/// taken before it grows large. Only the analysers' own formats need `capture` to seek.
+///
+/// # Errors
+///
+/// If the capture cannot be read, is damaged or too large, lacks a channel or has nothing for the panel, or if
+/// `pause` fails. The panel may by then have been given a part of it.
 pub fn decode(
     capture: impl Read + Seek,
     options: &Options,

@@ -1,8 +1,10 @@
 //! SPI: bits into bytes, with the control lines beside them.
 
-use mino_panel::{Check, Level, Line, Nanos, SpiSettings};
+use mino_panel::{Level, Line, Nanos, SpiSettings};
 
-use super::{BACKLIGHT, CLOCK, CS, DATA, DC, RESET, Sample, survey};
+use super::clock::ClockMeter;
+use super::referee::Referee;
+use super::{BACKLIGHT, BUSY, CLOCK, CS, DATA, DC, Outcome, RESET, Sample, survey};
 use crate::Error;
 use crate::feed::Feed;
 
@@ -10,44 +12,53 @@ use crate::feed::Feed;
 const LOOK_AHEAD: usize = 256 * 1024;
 /// The most bytes handed to the panel at once.
 const BATCH: usize = 4096;
-/// Averaging over so many bytes hides the analyser's sampling period.
-const BYTES_TO_MEASURE: u64 = 32;
+/// The panel needs some rate to judge the mode by, even if the clock was never steady.
+const UNMEASURED_HZ: u32 = 100_000;
 
 const LINES: [(u8, Line); 4] =
     [(RESET, Line::Reset), (BACKLIGHT, Line::Backlight), (DC, Line::DataCommand), (CS, Line::ChipSelect)];
 
+/// What is known before any sample.
+#[derive(Clone, Copy)]
+pub(super) struct Wiring {
+    pub(super) mode: Option<u8>,
+    pub(super) has_busy: bool,
+}
+
 pub(super) enum Spi {
-    Surveying { samples: Vec<Sample>, mode: Option<u8> },
-    Shifting(Shifter),
+    Surveying { samples: Vec<Sample>, wiring: Wiring },
+    Shifting(Box<Shifter>),
 }
 
 impl Spi {
-    pub(super) fn new(mode: Option<u8>) -> Self {
-        Self::Surveying { samples: Vec::new(), mode }
+    pub(super) fn new(wiring: Wiring) -> Self {
+        Self::Surveying { samples: Vec::new(), wiring }
     }
 
     #[inline]
     pub(super) fn sample(&mut self, sample: Sample, feed: &mut Feed<'_>) -> Result<(), Error> {
         match self {
             Self::Shifting(shifter) => shifter.sample(sample, true, feed)?,
-            Self::Surveying { samples, mode } => {
+            Self::Surveying { samples, wiring } => {
                 samples.push(sample);
                 if samples.len() == LOOK_AHEAD {
-                    *self = Self::Shifting(Shifter::replay(samples, *mode, feed)?);
+                    *self = Self::Shifting(Box::new(Shifter::replay(samples, *wiring, feed)?));
                 }
             }
         }
         Ok(())
     }
 
-    /// Drops any bits short of a byte. Gives the mode, and the clock rate if it could be measured.
-    pub(super) fn finish(self, feed: &mut Feed<'_>) -> Result<(u8, Option<u32>), Error> {
+    /// Drops any bits short of a byte.
+    pub(super) fn finish(self, feed: &mut Feed<'_>) -> Result<Outcome, Error> {
         let mut shifter = match self {
-            Self::Shifting(shifter) => shifter,
-            Self::Surveying { samples, mode } => Shifter::replay(&samples, mode, feed)?,
+            Self::Shifting(shifter) => *shifter,
+            Self::Surveying { samples, wiring } => Shifter::replay(&samples, wiring, feed)?,
         };
         shifter.flush(feed)?;
-        Ok((shifter.mode, shifter.clock.fastest))
+        shifter.referee.judge(false, feed.panel);
+        let (mode, clock_hz) = (Some(shifter.mode), shifter.fastest_hz);
+        Ok(Outcome { mode, clock_hz, flaw: shifter.referee.flaw(), advice: String::new() })
     }
 }
 
@@ -67,21 +78,30 @@ pub(super) struct Shifter {
     /// Whether reset was already low when the capture began, so that the pulse cannot be measured.
     began_in_reset: bool,
     clock: ClockMeter,
+    fastest_hz: Option<u32>,
+    referee: Referee,
 }
 
 impl Shifter {
     #[cold]
-    fn replay(samples: &[Sample], mode: Option<u8>, feed: &mut Feed<'_>) -> Result<Self, Error> {
-        let mode = mode.unwrap_or_else(|| survey::mode(samples));
+    fn replay(samples: &[Sample], wiring: Wiring, feed: &mut Feed<'_>) -> Result<Self, Error> {
+        let mode = wiring.mode.unwrap_or_else(|| survey::mode(samples));
         let first_whole_byte = survey::first_whole_byte(samples, mode);
         let first =
             samples.first().copied().unwrap_or(Sample { at: Nanos(0), levels: CS | RESET | BACKLIGHT });
         for (bit, line) in LINES {
             feed.set_line(line, Level::from(first.levels & bit != 0), first.at)?;
         }
+        if wiring.has_busy {
+            feed.panel.observe_busy(Level::from(first.levels & BUSY != 0));
+        }
+        let fastest_hz =
+            survey::first_clock_hz(&samples[first_whole_byte.unwrap_or(0).saturating_sub(1)..], mode);
+        let hz = fastest_hz.unwrap_or(UNMEASURED_HZ);
+        feed.panel.set_spi(SpiSettings { hz, mode });
         let mut shifter = Self {
             mode,
-            sampling_level: if (SpiSettings { hz: 0, mode }).samples_on_rising_edge() { CLOCK } else { 0 },
+            sampling_level: survey::sampling_level(mode),
             levels: first.levels,
             byte: 0,
             bits: 0,
@@ -91,7 +111,9 @@ impl Shifter {
             in_step: first_whole_byte.is_some(),
             cs_works: first.levels & CS != 0,
             began_in_reset: first.levels & RESET == 0,
-            clock: ClockMeter::default(),
+            clock: ClockMeter::expecting(hz),
+            fastest_hz,
+            referee: Referee::default(),
         };
         for (index, &sample) in samples.iter().enumerate() {
             shifter.sample(sample, index >= first_whole_byte.unwrap_or(0), feed)?;
@@ -103,6 +125,7 @@ impl Shifter {
     fn sample(&mut self, sample: Sample, bits_count: bool, feed: &mut Feed<'_>) -> Result<(), Error> {
         let moved = std::mem::replace(&mut self.levels, sample.levels) ^ sample.levels;
         let mut edge = bits_count && moved & CLOCK != 0 && sample.levels & CLOCK == self.sampling_level;
+        self.referee.data_moved(moved & DATA != 0);
         if moved & !(CLOCK | DATA) != 0 {
             // A slow analyser can put a line's move in the same sample as a byte's last edge, or its first.
             if edge && self.bits == 7 {
@@ -116,6 +139,12 @@ impl Shifter {
 
     #[inline]
     fn shift(&mut self, sample: Sample, feed: &mut Feed<'_>) -> Result<(), Error> {
+        if self.referee.is_waiting() && self.referee.judge(self.clock.runs_on_to(sample.at), feed.panel) {
+            self.bits = 0;
+        }
+        if sample.levels & CS == 0 {
+            self.referee.bit(self.bits, self.clock.edge(sample.at, self.bits));
+        }
         if self.bits == 0 {
             self.first_edge = sample.at;
         }
@@ -123,10 +152,6 @@ impl Shifter {
         self.bits = (self.bits + 1) % 8;
         if self.bits > 0 {
             return Ok(());
-        }
-        let span = sample.at - self.first_edge;
-        if sample.levels & CS == 0 {
-            self.clock.add_byte(span);
         }
         // The panel takes a batch to come all at once, so a command, which may end a wait, goes alone.
         if self.batch.is_empty() {
@@ -143,13 +168,17 @@ impl Shifter {
         feed: &mut Feed<'_>,
     ) -> Result<(), Error> {
         self.flush(feed)?;
+        if moved & BUSY != 0 {
+            feed.panel.observe_busy(Level::from(levels & BUSY != 0));
+        }
         if moved & (CS | DC) != 0 {
-            let was_listening = (levels ^ moved) & (CS | RESET) == RESET;
-            if self.bits > 0 && self.in_step && was_listening {
-                let line = if moved & CS != 0 { "CS" } else { "D/C" };
-                let detail = format!("{line} moved after {} of a byte's 8 bits", self.bits);
-                feed.panel.report(Check::BytesInFlight, at, detail);
+            // Some reads begin with a single dummy clock.
+            if self.bits > 0 && feed.panel.is_answering() {
+                self.bits = 0;
             }
+            let was_listening = (levels ^ moved) & (CS | RESET) == RESET;
+            let left_over = if self.in_step && was_listening { self.bits } else { 0 };
+            self.referee.line_moved(moved, Sample { at, levels }, left_over);
             self.in_step = true;
             self.cs_works |= moved & CS != 0;
         }
@@ -167,49 +196,13 @@ impl Shifter {
         if self.batch.is_empty() {
             return Ok(());
         }
-        if let Some(hz) = self.clock.reading() {
+        // A reading that is only a little higher is the same clock, and would repeat its finding.
+        if let Some(hz) = self.clock.take_reading().filter(|hz| Some(hz - hz / 25) > self.fastest_hz) {
+            self.fastest_hz = Some(hz);
             feed.panel.set_spi(SpiSettings { hz, mode: self.mode });
         }
         let written = feed.write(&self.batch, self.batch_began);
         self.batch.clear();
         written
     }
-}
-
-/// Measures the clock from the seven periods inside each byte, erring on the slow side.
-#[derive(Default)]
-struct ClockMeter {
-    bytes: u64,
-    time: Nanos,
-    fastest: Option<u32>,
-    guessed: bool,
-}
-
-impl ClockMeter {
-    #[inline]
-    fn add_byte(&mut self, span: Nanos) {
-        self.bytes += 1;
-        self.time += span;
-    }
-
-    /// A rate for the panel, whenever there is a new one.
-    fn reading(&mut self) -> Option<u32> {
-        let hz = |meter: &Self| (7e9 * meter.bytes as f64 / meter.time.0.max(1) as f64) as u32;
-        if self.bytes < BYTES_TO_MEASURE {
-            // The panel needs settings to judge the mode at the first byte. Half a rough rate is surely not too high.
-            let first =
-                self.bytes > 0 && self.fastest.is_none() && !std::mem::replace(&mut self.guessed, true);
-            return first.then(|| two_digits(hz(self) / 2));
-        }
-        // Half a percent more, so that 9.99 MHz reads as 10.
-        let rate = Some(two_digits(hz(self).saturating_add(hz(self) / 200)));
-        (self.bytes, self.time) = (0, Nanos(0));
-        let faster = rate > self.fastest;
-        self.fastest = self.fastest.max(rate);
-        rate.filter(|_| faster)
-    }
-}
-
-fn two_digits(number: u32) -> u32 {
-    number - number % 10_u32.pow(number.max(1).ilog10().saturating_sub(1))
 }

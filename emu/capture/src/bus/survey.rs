@@ -1,7 +1,8 @@
-//! What the start of an SPI capture tells about the rest: its mode, and where its first whole byte begins.
+//! What the start of an SPI capture tells about the rest: its mode, its first whole byte and its clock.
 
 use mino_panel::{Nanos, SpiSettings};
 
+use super::clock::ClockMeter;
 use super::{CLOCK, CS, DATA, DC, RESET, Sample};
 
 /// Each change of the wires: the index of the sample, the wires that moved, and the sample.
@@ -17,6 +18,29 @@ pub(super) fn mode(samples: &[Sample]) -> u8 {
         (true, true) => 2,
         (true, false) => 3,
     }
+}
+
+/// The clock's bit in a sample, just after the edge on which data is read.
+pub(super) fn sampling_level(mode: u8) -> u8 {
+    if (SpiSettings { hz: 0, mode }).samples_on_rising_edge() { CLOCK } else { 0 }
+}
+
+/// The rate at which the first bytes are sent, so that it is known when the very first is judged.
+pub(super) fn first_clock_hz(samples: &[Sample], mode: u8) -> Option<u32> {
+    let (mut clock, mut bit) = (ClockMeter::default(), 0);
+    for (_, moved, sample) in changes(samples) {
+        if moved & CS != 0 {
+            bit = 0;
+        }
+        if moved & CLOCK != 0 && sample.levels & (CLOCK | CS) == sampling_level(mode) {
+            clock.edge(sample.at, bit);
+            bit = (bit + 1) % 8;
+        }
+        if let Some(hz) = clock.take_reading() {
+            return Some(hz);
+        }
+    }
+    clock.rough_reading()
 }
 
 /// Judges by the clock's level as CS falls or, failing that, by where it spends its time.
@@ -58,7 +82,7 @@ pub(super) fn first_whole_byte(samples: &[Sample], mode: u8) -> Option<usize> {
     if samples.first()?.levels & CS != 0 {
         return Some(0);
     }
-    let sampling_level = if (SpiSettings { hz: 0, mode }).samples_on_rising_edge() { CLOCK } else { 0 };
+    let sampling_level = sampling_level(mode);
     let mut edges = Vec::new();
     for (index, moved, sample) in changes(samples) {
         if sample.levels & RESET == 0 {

@@ -1,8 +1,11 @@
 //! Captures of every format, made up here and decoded.
 
+mod acknowledgement;
 mod analyser;
+mod analysers_own;
 mod channels;
 mod dialects;
+mod flaws;
 mod framing;
 mod properties;
 mod refusals;

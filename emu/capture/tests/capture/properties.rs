@@ -33,7 +33,7 @@ proptest! {
         let plain = decode(wire(&traffic));
         prop_assert_eq!(&plain.bytes, &bytes(&traffic));
         let texts = [capture.vcd(), capture.saleae_csv(), capture.sigrok_csv()];
-        for file in texts.map(String::into_bytes).into_iter().chain([gzip(capture.vcd()), capture.session(width, part)]) {
+        for file in texts.map(String::into_bytes).into_iter().chain([gzip(capture.vcd()), capture.session(width, part), capture.sal(width as u32, part), capture.dsl(part / 9)]) {
             let decoded = decode(file);
             prop_assert_eq!((&decoded.bytes, &decoded.log), (&plain.bytes, &plain.log));
             prop_assert_eq!(decoded.summary.mode, Some(mode));
@@ -94,7 +94,7 @@ fn samples() -> &'static [Vec<u8>] {
         texts
             .map(String::into_bytes)
             .into_iter()
-            .chain([gzip(capture.vcd()), capture.session(2, 999)])
+            .chain([gzip(capture.vcd()), capture.session(2, 999), capture.sal(1, 999), capture.dsl(99)])
             .collect()
     });
     &SAMPLES

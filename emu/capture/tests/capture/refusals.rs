@@ -29,7 +29,7 @@ fn another_kind_of_file() {
 #[test]
 fn a_cut_file() {
     let capture = Capture::of(&drawing(), 0);
-    for file in [gzip(capture.vcd()), capture.session(1, 999)] {
+    for file in [gzip(capture.vcd()), capture.session(1, 999), capture.sal(2, 999), capture.dsl(99)] {
         for length in [10, file.len() / 2, file.len() - 5] {
             assert!(refusal(&file[..length]).starts_with("the file is cut short or damaged"));
         }
