@@ -1,5 +1,8 @@
 //! `mino-emu decode`, run as a user runs it.
 
+mod outputs;
+mod verdicts;
+
 use std::fs;
 use std::process::Command;
 
@@ -105,18 +108,19 @@ fn bad_input_exits_2_and_overwrites_nothing() {
     let folder = Folder::with(&sound_capture());
     folder.write("empty", "");
     folder.write("unnamed.csv", "D0,D1,D2\n0,1,0\n");
-    folder.write("kept", "precious");
+    let kept = ["kept", "out.png", "out.log"];
+    kept.iter().for_each(|name| folder.write(name, "precious"));
     for (arguments, said) in [
         ("absent --panel st7735 --out kept", "cannot open absent"),
-        ("empty --panel st7735 --out kept --log kept", "empty: the file is empty"),
-        ("unnamed.csv --panel st7735 --out kept", "Choose one with --map sck=CHANNEL"),
+        ("empty --panel st7735 --out out.png --log out.log", "empty: the file is empty"),
+        ("unnamed.csv --panel st7735 --out out.png", "Choose one with --map sck=CHANNEL"),
         ("capture --panel st7753 --out kept", "the nearest is `st7735`"),
         ("capture --panel st7735 --out kept --allow half-pixle", "the nearest is `half-pixel`"),
-        ("kept --panel st7735 --out out.png --log ./kept", "./kept is an input"),
+        ("kept --panel st7735 --out out.png --log ./kept", "./kept: it is an input"),
     ] {
         let run = folder.decode(arguments);
         assert!(run.code == 2 && run.stderr.contains(said), "{arguments}: {}", run.stderr);
-        assert_eq!(folder.read("kept"), b"precious");
+        assert!(kept.iter().all(|name| folder.read(name) == b"precious"));
     }
 }
 

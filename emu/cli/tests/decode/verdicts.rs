@@ -1,0 +1,52 @@
+//! Who is blamed, how a finding is allowed, and which way up the picture is.
+
+use crate::{Folder, sound_capture};
+
+#[test]
+fn each_finding_says_how_to_allow_it() {
+    let folder = Folder::with(&(sound_capture() + "d 07e0f8\nc 00\n"));
+    let said = folder.decode("capture --panel st7735 --out out.png").stderr;
+    assert!(said.contains("--allow half-pixel"), "{said}");
+    assert_eq!(said.matches("warning: ").count(), said.matches("--allow ").count());
+}
+
+#[test]
+fn a_late_start_is_no_fault_and_no_pass() {
+    let folder = Folder::with("c 2c\nd f800\nc 00\n");
+    for (options, code) in [("", 0), (" --strict", 2)] {
+        let run = folder.decode(&format!("capture --panel st7789 --out out.png{options}"));
+        assert_eq!(run.code, code);
+        assert!(run.stderr.contains("begun after the display's set-up"), "{}", run.stderr);
+        assert!(!run.stderr.contains("half-pixel"), "{}", run.stderr);
+    }
+}
+
+#[test]
+fn firmware_that_never_wakes_the_display_is_not_excused() {
+    let said =
+        Folder::with("reset\nwait 150000\nc 29\n").decode("capture --panel st7789 --out out.png").stderr;
+    assert!(said.contains("the screen is blank: asleep\n") && !said.contains("set-up"), "{said}");
+}
+
+#[test]
+fn a_lost_clock_is_no_fault_and_no_pass() {
+    let folder = Folder::with("c 2a\nd 00000005\nc 2c\nd f800\n");
+    assert_eq!(folder.decode("capture --panel st7789 --warm --out out.png --vcd out.vcd").code, 0);
+    let mut vcd = String::from_utf8(folder.read("out.vcd")).unwrap();
+    let (rise, _) = vcd.match_indices("\n1a\n").nth(11).unwrap();
+    vcd.replace_range(rise..rise + 2, "\n0");
+    folder.write("capture", &vcd);
+    let run = folder.decode("capture --panel st7789 --warm --out out.png --strict");
+    assert_eq!(run.code, 2);
+    assert!(run.stderr.contains("the capture has lost or gained clocks in 1 transfer"), "{}", run.stderr);
+    assert!(!run.stderr.contains("fault: "), "{}", run.stderr);
+}
+
+#[test]
+fn the_glass_is_turned_as_it_is_mounted() {
+    let folder = Folder::with("c 36\nd 60\nc 2a\nd 0000013f\nc 2b\nd 000000ef\nc 2c\nd f800\n");
+    let turned = folder.decode("capture --panel st7789 --warm --out out.png --rotation 270").stderr;
+    assert!(!turned.contains("hint"), "{turned}");
+    let picture = folder.picture("out.png");
+    assert_eq!((picture.width(), picture.pixels()[0]), (320, 0xff0000));
+}
