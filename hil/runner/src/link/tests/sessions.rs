@@ -143,10 +143,14 @@ fn the_tap_can_be_had_byte_for_byte() {
 
 #[test]
 fn a_power_cycle_says_whether_there_was_a_switch() {
-    let mut board = Loopback::new().board();
+    let loopback = Loopback::new();
+    let mut board = loopback.board();
     board.boot(7).unwrap();
     assert_eq!(board.power_cycle(), Ok(Restart::Reset));
-    board.set_power_switch(Box::new(|| Ok(())));
+    board.set_power_switch(Box::new(move || {
+        loopback.cut_power();
+        Ok(())
+    }));
     assert_eq!(board.power_cycle(), Ok(Restart::PowerCycle));
 }
 
