@@ -1,7 +1,26 @@
 //! A Tetris handheld's firmware, generic over embedded-hal, with no allocation and no frame buffer.
 //!
-//! A board builds a [`Handheld`] from its [`Parts`] and polls it. Nothing here can tell a board from the
-//! emulator. Each poll runs one way: button edges go to the `app`, which says what to sound, to store and to
+//! A board builds a [`Handheld`] from its [`Parts`] and polls it:
+//!
+//! ```
+//! # use core::fmt::Write;
+//! # use embedded_hal::{delay::DelayNs, digital::*, i2c::I2c, pwm::SetDutyCycle, spi::SpiDevice};
+//! # fn now_ms() -> u64 { 0 }
+//! # fn sleep_until_a_button_moves_or(_: Option<u64>) {}
+//! use mino_firmware::{Handheld, Parts, Pitch};
+//!
+//! # fn main_loop(parts: Parts<impl SpiDevice, impl OutputPin, impl OutputPin, impl DelayNs, impl InputPin,
+//! #     impl I2c, impl SetDutyCycle + Pitch, impl Write>) {
+//! let mut handheld = Handheld::new(parts, None);
+//! loop {
+//!     let deadline = handheld.poll(now_ms());
+//!     sleep_until_a_button_moves_or(deadline);
+//! }
+//! # }
+//! ```
+//!
+//! Nothing here can tell a board from the emulator.
+//! Each poll runs one way: button edges go to the `app`, which says what to sound, to store and to
 //! show; the renderer in `screens` compares that scene with the one on the glass; and the [`Ili9225`] driver
 //! sends the difference.
 
