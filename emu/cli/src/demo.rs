@@ -1,11 +1,11 @@
 //! What `mino-emu` does with neither a display nor a terminal: the firmware's own demo, unseen.
 
-use std::io::Write;
+use std::env;
 use std::path::Path;
-use std::process::ExitCode;
+use std::process::{self, ExitCode};
 
-use anyhow::Context;
 use mino_audio::WavRecorder;
+use mino_panel::files::{self, shown};
 use mino_sim::{Emulator, EventKind, Options};
 
 /// The title screen starts the demo after half a minute.
@@ -24,14 +24,13 @@ pub(crate) fn run(seed: u64, wav: Option<&Path>) -> anyhow::Result<ExitCode> {
         recorder.finish(LENGTH_MS)?;
     }
 
-    let save = || {
-        let (mut file, path) = tempfile::Builder::new().prefix("mino-").suffix(".png").tempfile()?.keep()?;
-        file.write_all(&emulator.board().picture().to_png()).map(|()| path)
-    };
-    let path = save().context("cannot save a screenshot in the temporary folder")?;
+    let name = |number| env::temp_dir().join(format!("mino-{}-{number}.png", process::id()));
+    let path = files::write_new(name, &emulator.board().picture().to_png())?;
     let values = emulator.values();
     let summary = ["pieces", "lines", "score"].map(|name| format!("{name} {}", values[name])).join(", ");
-    println!("There is no display and no terminal, so the firmware played its demo unseen: {summary}.");
-    println!("Screenshot: {}", path.display());
+    crate::print(&format!(
+        "There is no display and no terminal, so the firmware played its demo unseen: {summary}.\nScreenshot: {}\n",
+        shown(&path)
+    ))?;
     Ok(ExitCode::SUCCESS)
 }

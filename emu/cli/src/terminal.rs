@@ -3,10 +3,16 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::sync::mpsc;
+use std::thread;
+use std::time::Duration;
 
 use clap::{ValueEnum, value_parser};
 use mino_core::Scoring;
+use mino_panel::files::shown;
 use mino_terminal::{Colours, MAX_PLAYERS, MAX_START_LEVEL, Options, Start};
+
+const FAREWELL_PATIENCE: Duration = Duration::from_millis(500);
 
 const EXAMPLES: &str = "\
 Examples:
@@ -109,13 +115,18 @@ impl Args {
 
 pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
     let exit = mino_terminal::run(&args.into_options())?;
-    // After a hang-up there is nowhere to write, and `println!` would panic.
-    if let Some(path) = &exit.saved {
-        let _ =
-            writeln!(io::stdout(), "Saved to {}\nCarry on with: mino-emu terminal --resume", path.display());
-    }
-    for problem in exit.problems.into_iter().map(anyhow::Error::from) {
-        let _ = writeln!(io::stderr(), "warning: {problem:#}");
-    }
+    let (said, heard) = mpsc::channel();
+    // The terminal may have gone or be stuck, and the game is safe by now.
+    thread::spawn(move || {
+        if let Some(path) = &exit.saved {
+            let _ =
+                writeln!(io::stdout(), "Saved to {}\nCarry on with: mino-emu terminal --resume", shown(path));
+        }
+        for problem in exit.problems.into_iter().map(anyhow::Error::from) {
+            let _ = writeln!(io::stderr(), "warning: {problem:#}");
+        }
+        said.send(())
+    });
+    let _ = heard.recv_timeout(FAREWELL_PATIENCE);
     Ok(exit.signal.map_or(ExitCode::SUCCESS, |signal| ExitCode::from(128 + signal)))
 }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use directories::ProjectDirs;
 use mino_audio::WavError;
+use mino_panel::files::{self, Kind, WriteError};
 
 use crate::app::App;
 use crate::config::Config;
@@ -42,6 +43,9 @@ pub enum Error {
     /// The terminal cannot be set up.
     #[error("cannot use the terminal: {0}")]
     Terminal(io::Error),
+    /// The recording would replace a file that has to stay.
+    #[error(transparent)]
+    Output(#[from] WriteError),
 }
 
 /// How the game ended. The terminal has been restored.
@@ -58,6 +62,10 @@ pub struct Exit {
 
 /// Plays until a player quits or a signal comes. The threads that read keys and signals outlive the call, so it
 /// should be the last thing that a program does.
+///
+/// # Errors
+///
+/// If there is no terminal, or an option or a file cannot be used.
 pub fn run(options: &Options) -> Result<Exit, Error> {
     let folders = ProjectDirs::from("", "", "mino").ok_or(Error::NoHome)?;
     let app =
@@ -77,12 +85,16 @@ pub fn run(options: &Options) -> Result<Exit, Error> {
     Ok(exit)
 }
 
-pub(crate) fn prepare(options: &Options, store: Store, config_path: &Path) -> Result<App, Error> {
-    let saved = match &options.start {
+pub(crate) fn prepare(options: &Options, mut store: Store, config_path: &Path) -> Result<App, Error> {
+    store.loaded = match &options.start {
         Start::New => None,
-        Start::Load(path) => Some(store::load(path)?),
-        Start::Resume => Some(store::load(&store.latest_save()?)?),
+        Start::Load(path) => Some(path.clone()),
+        Start::Resume => Some(store.latest_save()?),
     };
+    let saved = store.loaded.as_deref().map(store::load).transpose()?;
+    let inputs =
+        store.loaded.as_deref().into_iter().chain([options.config.as_deref().unwrap_or(config_path)]);
+    files::check_outputs(inputs, options.wav.as_deref().map(|wav| (wav, Kind::WAV)))?;
     let fewest = 1 + u8::from(options.versus);
     let players = match (saved.as_ref().map(|round| round.players.len()), options.players) {
         (Some(saved), Some(asked)) if saved != asked.into() => return Err(Error::SavedPlayers(saved)),

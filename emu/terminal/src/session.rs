@@ -4,20 +4,21 @@
 //! and does the whole step itself, so a key reaches the screen without waiting for a second thread to be scheduled.
 
 use std::any::Any;
-use std::io;
+use std::io::{self, Write};
 use std::panic;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use crossterm::event::Event;
-
 use crate::app::{App, Request};
 use crate::sound::Sound;
-use crate::tty::{self, HANG_UP, INTERRUPT, Message, Tty};
+use crate::tty::{self, HANG_UP, INTERRUPT, Input, Message, Output, Tty};
 use crate::ui::{Display, Theme};
 
 /// How long the first frame waits to hear about the keyboard, so that no needless warning flashes by.
 const KEYBOARD_WAIT: Duration = Duration::from_millis(150);
+/// `kill` continues a stopped job in the background, and this is how long its signal may take to follow.
+#[cfg(unix)]
+const SIGNAL_WAIT: Duration = Duration::from_millis(100);
 
 enum Ending {
     Quit,
@@ -29,11 +30,13 @@ struct Session {
     app: App,
     sound: Sound,
     tty: Tty,
-    display: Display<tty::Output>,
+    display: Display<Output>,
     /// The time of the first frame, which is the app's time 0.
     started: Option<Instant>,
     /// When the timer thread will next wake by itself.
     alarm: Option<Instant>,
+    /// When to stop again, after being continued in the background.
+    stop_at: Option<Instant>,
     ending: Option<Ending>,
 }
 
@@ -54,10 +57,10 @@ pub(crate) fn play(mut app: App, sound: Sound, theme: Theme) -> io::Result<(App,
     let mut slot = shared.lock();
     #[cfg(unix)]
     tty::watch(deliver.clone())?;
-    let mut display = Display::new(tty::output()?, theme)?;
+    let mut display = Display::new(Output, theme)?;
     display.resize(tty::size(), &mut app)?;
     let (tty, alarm) = (Tty::take()?, Some(Instant::now() + KEYBOARD_WAIT));
-    *slot = Some(Session { app, sound, tty, display, started: None, alarm, ending: None });
+    *slot = Some(Session { app, sound, tty, display, started: None, alarm, stop_at: None, ending: None });
     tty::listen(deliver);
 
     let Session { app, sound, ending, .. } = shared.keep_time(slot);
@@ -121,28 +124,30 @@ impl Session {
         let now = (instant - started).as_millis() as u64;
         self.app.advance(now);
         message.map_or(Ok(()), |message| self.handle(message))?;
-        if self.ending.is_none() && self.tty.is_held() {
+        #[cfg(unix)]
+        if self.ending.is_none() && self.stop_at.take_if(|at| *at <= instant).is_some() {
+            self.handle(if tty::is_in_background() { Message::Stop } else { Message::Continue })?;
+        }
+        let is_showing = self.ending.is_none() && self.tty.is_held();
+        if is_showing {
+            Output.flush()?;
+        }
+        // A slow terminal skips frames, and is later sent only what differs.
+        if is_showing && !Output::is_behind() {
             self.display.update(&self.app)?;
         }
         self.sound.play(self.app.pitch(), now);
-        self.alarm = self.app.deadline().map(|ms| started + Duration::from_millis(ms));
+        let deadline = self.app.deadline().map(|ms| started + Duration::from_millis(ms));
+        let retry = (is_showing && Output::is_behind()).then(|| instant + tty::RETRY);
+        self.alarm = [deadline, retry, self.stop_at].into_iter().flatten().min();
         Ok(())
     }
 
     fn handle(&mut self, message: Message) -> io::Result<()> {
         match message {
-            Message::Keyboard(keyboard) => {
-                self.tty.set_keyboard(keyboard)?;
-                self.app.set_keyboard(keyboard);
-                // Only now are changes of size being reported.
-                self.obey(Request::Redraw)?;
-            }
-            Message::Event(Event::Key(key)) => {
-                self.app.key(key).map_or(Ok(()), |request| self.obey(request))?
-            }
-            Message::Event(Event::FocusLost) => self.app.pause(),
-            Message::Event(Event::Resize(..)) => self.obey(Request::Redraw)?,
-            Message::Event(_) | Message::Panic(_) => {}
+            Message::Inputs(inputs) => inputs.into_iter().try_for_each(|input| self.take_in(input))?,
+            Message::Resized if self.tty.is_held() => self.obey(Request::Redraw)?,
+            Message::Resized | Message::Panic(_) => {}
             Message::End(signal) => self.ending = Some(Ending::Signal(signal)),
             #[cfg(unix)]
             Message::Stop => {
@@ -150,11 +155,29 @@ impl Session {
                 tty::stop(&self.tty)?;
             }
             #[cfg(unix)]
+            Message::Continue if tty::is_in_background() => self.stop_at = Some(Instant::now() + SIGNAL_WAIT),
+            #[cfg(unix)]
             Message::Continue => {
+                self.stop_at = None;
                 self.app.pause();
                 self.tty.enter(self.app.keyboard)?;
                 self.obey(Request::Redraw)?;
             }
+        }
+        Ok(())
+    }
+
+    fn take_in(&mut self, input: Input) -> io::Result<()> {
+        match input {
+            _ if self.ending.is_some() => {}
+            Input::Keyboard(keyboard) => {
+                self.tty.set_keyboard(keyboard)?;
+                self.app.set_keyboard(keyboard);
+            }
+            Input::Key(key, place) => {
+                self.app.key(key, place).map_or(Ok(()), |request| self.obey(request))?
+            }
+            Input::FocusLost => self.app.pause(),
         }
         Ok(())
     }

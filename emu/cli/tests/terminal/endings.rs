@@ -37,6 +37,46 @@ fn ctrl_c_in_either_protocol() {
 }
 
 #[test]
+fn keys_go_by_their_place_on_another_alphabet() {
+    assert_ends(130, |pty| pty.send("\x1b[1089::99;5u"));
+    assert_ends(0, |pty| pty.send("\x1b[1590::113u"));
+    assert_ends(0, |pty| pty.send("Й"));
+}
+
+#[test]
+fn ctrl_c_after_a_paste() {
+    assert_ends(130, |pty| pty.send(&format!("{}\x03", "h".repeat(20_000))));
+    assert_ends(130, |pty| pty.send("\x1b[200~quit\x1b[201~\x03"));
+}
+
+#[test]
+fn a_terminal_that_takes_no_output_holds_up_neither_a_key_nor_a_signal() {
+    for code in [0, 143] {
+        let (mut pty, home) = playing(Kind::Xterm);
+        pty.stall();
+        pty.send("p\x0c");
+        if code == 0 {
+            pty.send("q")
+        } else {
+            pty.signal(Signal::TERM)
+        }
+        assert_eq!(pty.finish(), Some(code));
+        assert!(data_file(home.path(), "autosave.mino").exists());
+    }
+}
+
+#[test]
+fn a_suspended_game_that_is_killed_saves() {
+    let home = tempdir().unwrap();
+    let mut shell = command("/bin/sh", home.path());
+    shell.args(["-mc", "\"$0\" terminal --seed 7; kill %1; bg; read -r line", EMU]);
+    let mut pty = Pty::spawn(Kind::Xterm, shell);
+    pty.wait_for(GHOST_IN_THE_MIDDLE);
+    pty.send("\x1a");
+    pty.wait_for("Saved to");
+}
+
+#[test]
 fn signals() {
     for (signal, code) in [(Signal::HUP, 129), (Signal::INT, 130), (Signal::QUIT, 131), (Signal::TERM, 143)] {
         assert_ends(code, |pty| pty.signal(signal));

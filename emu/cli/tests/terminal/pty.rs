@@ -90,6 +90,12 @@ impl Pty {
         kill_process(Pid::from_child(&self.child), signal).unwrap();
     }
 
+    /// Takes no more output, as after Ctrl-S or over a connection that has stalled.
+    pub(crate) fn stall(&mut self) {
+        let slave = ioctl_tiocgptpeer(self.master(), OpenptFlags::RDWR | OpenptFlags::NOCTTY).unwrap();
+        rustix::termios::tcflow(slave, rustix::termios::Action::OOff).unwrap();
+    }
+
     pub(crate) fn close(&mut self) {
         self.master = None;
     }
@@ -125,8 +131,12 @@ impl Pty {
         assert_eq!(modes(self.master()), self.first_modes);
         let screen = self.emulator.screen();
         assert!(!screen.alternate_screen() && !screen.hide_cursor() && !screen.bold());
-        for (on, off) in [("\x1b[>11u", "\x1b[<u"), ("\x1b[?1004h", "\x1b[?1004l"), ("\x1b[?7l", "\x1b[?7h")]
-        {
+        for (on, off) in [
+            ("\x1b[>11u", "\x1b[<u"),
+            ("\x1b[?1004h", "\x1b[?1004l"),
+            ("\x1b[?7l", "\x1b[?7h"),
+            ("\x1b[?2004h", "\x1b[?2004l"),
+        ] {
             assert_eq!(self.output.matches(on).count(), self.output.matches(off).count(), "{on:?}");
         }
     }

@@ -177,3 +177,12 @@ fn what_cannot_be_done_exits_2_and_says_why() {
     }
     assert_eq!(fs::read_dir(home.path()).unwrap().count(), 0);
 }
+
+#[test]
+fn a_closed_pipe_is_no_error() {
+    let home = tempfile::tempdir().unwrap();
+    for arguments in [&[][..], &["completions", "bash"]] {
+        let (_, pipe) = std::io::pipe().unwrap();
+        assert!(mino_emu(home.path()).args(arguments).stdout(pipe).status().unwrap().success());
+    }
+}

@@ -4,16 +4,20 @@ use crossterm::event::{KeyCode, KeyEvent, KeyEventKind, KeyModifiers};
 use mino_core::Input;
 
 use super::{App, Item, Keyboard, Request, Screen};
-use crate::config::{Action, Command, Key};
+use crate::config::{Action, Command, Key, Keymap};
 
 impl App {
-    pub(crate) fn key(&mut self, event: KeyEvent) -> Option<Request> {
-        let (key, modifiers) = (Key::new(event.code), event.modifiers);
+    /// `place` is the US key in the same position, if the terminal says.
+    pub(crate) fn key(&mut self, event: KeyEvent, place: Option<char>) -> Option<Request> {
+        let (typed, modifiers) = (Key::new(event.code), event.modifiers);
+        let key = self.config.keymap.meant(typed, place);
         match event.kind {
             KeyEventKind::Release => self.release(key),
             // The games repeat held keys themselves, and an arrow held into a pause must not run through the menu.
             KeyEventKind::Repeat => {}
-            KeyEventKind::Press if modifiers == KeyModifiers::CONTROL => return control(key),
+            KeyEventKind::Press if modifiers == KeyModifiers::CONTROL => {
+                return control(Keymap::default().meant(typed, place));
+            }
             // The kitty protocol names the key, not the character that Shift makes of it.
             KeyEventKind::Press if modifiers == KeyModifiers::SHIFT && key.code() == KeyCode::Char('/') => {
                 return self.press(Key::new(KeyCode::Char('?')));

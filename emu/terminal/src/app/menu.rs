@@ -2,6 +2,7 @@
 
 use crossterm::event::KeyCode;
 use mino_core::Scoring;
+use mino_panel::files::shown;
 
 use super::{App, Request, Screen};
 use crate::MAX_START_LEVEL;
@@ -87,7 +88,7 @@ impl App {
         let (title, text) = match (!self.round.is_over()).then(|| self.store.save(&self.round)) {
             Some(Ok(path)) => (
                 "Saved",
-                format!("{}\n\nCarry on later with --resume, or with --load and this file.", path.display()),
+                format!("{}\n\nCarry on later with --resume, or with --load and this file.", shown(&path)),
             ),
             Some(Err(error)) => ("Not saved", error.to_string()),
             None => ("Not saved", "This game is over.".into()),

@@ -1,9 +1,6 @@
 //! The configuration file as it is written.
 
-use std::fs::File;
-use std::io::{self, Read};
 use std::ops::RangeInclusive;
-use std::path::Path;
 
 use mino_core::Scoring;
 use serde::Deserialize;
@@ -12,7 +9,6 @@ use serde::de::{Deserializer, Error};
 use super::Key;
 use crate::MAX_START_LEVEL;
 
-const MAX_BYTES: u64 = 64 * 1024;
 const MAX_KEYS: usize = 8;
 pub(crate) const MAX_NAME_CHARS: usize = 10;
 
@@ -161,23 +157,4 @@ impl TryFrom<String> for Name {
         }
         Ok(Self(name.into()))
     }
-}
-
-/// The file's text, from UTF-8 or, as Windows saves it, UTF-16.
-pub(super) fn read_text(path: &Path) -> io::Result<String> {
-    let mut bytes = Vec::new();
-    File::open(path)?.take(MAX_BYTES + 1).read_to_end(&mut bytes)?;
-    if bytes.len() as u64 > MAX_BYTES {
-        return Err(io::Error::other(format!("it is larger than {} KiB", MAX_BYTES / 1024)));
-    }
-    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
-        String::from_utf16(&bytes.as_chunks().0.iter().copied().map(unit).collect::<Vec<_>>()).ok()
-    };
-    let text = match &bytes[..] {
-        [0xFF, 0xFE, rest @ ..] => utf16(rest, u16::from_le_bytes),
-        [0xFE, 0xFF, rest @ ..] => utf16(rest, u16::from_be_bytes),
-        _ => String::from_utf8(bytes).ok(),
-    };
-    let text = text.ok_or_else(|| io::Error::other("it is not text in UTF-8 or UTF-16; save it as UTF-8"))?;
-    Ok(text.trim_start_matches('\u{FEFF}').replace("\r\n", "\n").replace('\r', "\n"))
 }

@@ -1,8 +1,10 @@
 //! Which key does what, for whom.
 
+use crossterm::event::KeyCode;
 use mino_core::Input;
 
 use super::Key;
+use super::layout::usual_place;
 
 /// What a key does for everyone.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -73,6 +75,16 @@ impl Keymap {
             .filter(|(a, b)| a.key == b.key)
             .map(|(a, b)| format!("\"{}\" is both {} and {}", a.key, a.setting, b.setting))
             .collect()
+    }
+
+    /// A letter outside ASCII that has no meaning of its own stands for the US key in its `place`.
+    pub(crate) fn meant(&self, key: Key, place: Option<char>) -> Key {
+        match key.code() {
+            KeyCode::Char(letter) if !letter.is_ascii() && self.action(key).is_none() => {
+                place.or_else(|| usual_place(letter)).map_or(key, |place| Key::new(KeyCode::Char(place)))
+            }
+            _ => key,
+        }
     }
 
     pub(crate) fn action(&self, key: Key) -> Option<Action> {

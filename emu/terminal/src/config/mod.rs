@@ -3,11 +3,13 @@
 mod file;
 mod key;
 mod keymap;
+mod layout;
 
 use std::io;
 use std::path::{Path, PathBuf};
 
 use mino_core::{Input, Scoring, Settings};
+use mino_panel::files::{self, shown};
 
 use crate::{MAX_START_LEVEL, Options};
 pub(crate) use file::MAX_NAME_CHARS;
@@ -15,6 +17,7 @@ use file::{ConfigFile, Keys, PlayerTable};
 pub(crate) use key::Key;
 pub(crate) use keymap::{Action, CONTROLS, Command, Keymap};
 
+const MAX_BYTES: u64 = 64 * 1024;
 /// How long full rows stay on show.
 pub(crate) const CLEAR_DELAY_MS: u16 = 200;
 
@@ -23,7 +26,7 @@ pub(crate) const CLEAR_DELAY_MS: u16 = 200;
 #[non_exhaustive]
 pub enum ConfigError {
     /// It cannot be read as text.
-    #[error("cannot read {}: {cause}", path.display())]
+    #[error("cannot read {}: {cause}", shown(path))]
     Read {
         /// The file.
         path: PathBuf,
@@ -31,7 +34,7 @@ pub enum ConfigError {
         cause: io::Error,
     },
     /// It is not TOML, or has a setting that is unknown or out of range.
-    #[error("{}:{line}: {message}", path.display())]
+    #[error("{}:{line}: {message}", shown(path))]
     Invalid {
         /// The file.
         path: PathBuf,
@@ -41,7 +44,7 @@ pub enum ConfigError {
         message: String,
     },
     /// It gives one key two meanings.
-    #[error("{}: keys clash: {}", path.display(), clashes.join("; "))]
+    #[error("{}: keys clash: {}", shown(path), clashes.join("; "))]
     Clash {
         /// The file.
         path: PathBuf,
@@ -73,7 +76,7 @@ impl Config {
     /// Reads the file that `options` name, which must exist, or else the one at `usual`, which need not.
     pub(crate) fn load(options: &Options, usual: &Path, players: usize) -> Result<Self, ConfigError> {
         let path = options.config.as_deref().unwrap_or(usual);
-        let text = match file::read_text(path) {
+        let text = match files::read_text(path, MAX_BYTES) {
             Err(error) if options.config.is_none() && error.kind() == io::ErrorKind::NotFound => {
                 String::new()
             }

@@ -2,12 +2,11 @@
 //! all that, least significant byte first.
 
 use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 use std::path::Path;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use tempfile::NamedTempFile;
 
 use super::StoreError;
 
@@ -27,14 +26,7 @@ pub(super) trait Stored: Serialize + DeserializeOwned {
 pub(super) fn read<T: Stored>(path: &Path) -> Result<T, StoreError> {
     let foreign = || StoreError::Foreign { path: path.into(), kind: T::KIND };
     let damaged = |cause: &str| StoreError::Damaged { path: path.into(), cause: cause.into() };
-    let failed = |cause| StoreError::Read { path: path.into(), cause };
-    // Opening a pipe would wait for ever.
-    if !fs::metadata(path).map_err(failed)?.is_file() {
-        return Err(foreign());
-    }
-    let mut bytes = Vec::new();
-    File::open(path).and_then(|file| file.take(MAX_BYTES).read_to_end(&mut bytes)).map_err(failed)?;
-
+    let bytes = bytes(path).map_err(|cause| StoreError::Read { path: path.into(), cause })?;
     let header = T::header();
     match bytes.strip_prefix(&header[..]).ok_or_else(foreign)? {
         &[version, ..] if version > T::VERSION => Err(StoreError::Newer { path: path.into(), version }),
@@ -47,16 +39,19 @@ pub(super) fn read<T: Stored>(path: &Path) -> Result<T, StoreError> {
     }
 }
 
-/// Writes `value` in full to a temporary file in `folder`, ready to be renamed into place.
-pub(super) fn stage<T: Stored>(folder: &Path, value: &T) -> io::Result<NamedTempFile> {
+/// Anything but a regular file counts as empty, since opening a pipe would wait for ever.
+pub(super) fn bytes(path: &Path) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    if fs::metadata(path)?.is_file() {
+        File::open(path)?.take(MAX_BYTES).read_to_end(&mut bytes)?;
+    }
+    Ok(bytes)
+}
+
+pub(super) fn encode<T: Stored>(value: &T) -> io::Result<Vec<u8>> {
     let mut bytes = T::header();
     bytes.push(T::VERSION);
     bytes = postcard::to_extend(value, bytes).map_err(|error| io::Error::other(error.to_string()))?;
     bytes.extend(CRC.checksum(&bytes).to_le_bytes());
-
-    fs::create_dir_all(folder)?;
-    let mut file = NamedTempFile::new_in(folder)?;
-    file.write_all(&bytes)?;
-    file.as_file().sync_all()?;
-    Ok(file)
+    Ok(bytes)
 }

@@ -1,10 +1,11 @@
 //! Saved games.
 
 use std::fs;
-use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::PoisonError;
 
 use mino_core::{Game, RestoreError};
+use mino_panel::files::{self, Kind};
 use serde::{Deserialize, Serialize};
 
 use super::file::{self, Stored};
@@ -13,8 +14,8 @@ use crate::MAX_PLAYERS;
 use crate::round::Round;
 
 const EXTENSION: &str = "mino";
-/// How many unreadable files may stand in the way of an autosave before it gives up.
-const AUTOSAVE_SLOTS: u32 = 100;
+pub(super) const AUTOSAVE: &str = "autosave.mino";
+const PREVIOUS: &str = "autosave-previous.mino";
 
 #[derive(Serialize, Deserialize)]
 struct SavedRound {
@@ -48,34 +49,36 @@ fn is_replaceable(path: &Path) -> bool {
 impl Store {
     /// Saves at a player's request, always to a new file.
     pub(crate) fn save(&self, round: &Round) -> Result<PathBuf, StoreError> {
-        let (mut staged, mut number) = (self.stage(round)?, 1);
-        loop {
-            let path = self.folder.join(format!("save-{number}.{EXTENSION}"));
-            match staged.persist_noclobber(&path) {
-                Ok(_) => return Ok(path),
-                Err(taken) if taken.error.kind() == io::ErrorKind::AlreadyExists => staged = taken.file,
-                Err(failed) => return Err(self.write_error(failed.error)),
-            }
-            number += 1;
-        }
+        self.write_new("save", 1, &self.encode(round)?)
     }
 
-    /// Saves in place of the last autosave or, if that cannot be understood, beside it.
+    /// Saves in place of the last autosave, which becomes the previous one: starting a new game by mistake and
+    /// leaving it at once should not cost the game before. If either has to stay, saves beside them.
     pub(crate) fn autosave(&self, round: &Round) -> Result<PathBuf, StoreError> {
-        let staged = self.stage(round)?;
-        let slot = |suffix: &str| self.folder.join(format!("autosave{suffix}.{EXTENSION}"));
-        let mut slots =
-            [slot("")].into_iter().chain((2..=AUTOSAVE_SLOTS).map(|number| slot(&format!("-{number}"))));
-        let path = slots
-            .find(|path| is_replaceable(path))
-            .ok_or_else(|| self.write_error(io::Error::other("every autosave slot is unreadable")))?;
-        // Starting a new game by mistake and leaving it at once should not cost the game before.
-        let previous = slot("-previous");
-        if is_replaceable(&previous) {
-            let _ = fs::rename(&path, previous);
+        let bytes = self.encode(round)?;
+        let (path, previous) = (self.folder.join(AUTOSAVE), self.folder.join(PREVIOUS));
+        let lock = self.lock("autosave.lock", 1);
+        let mut known = self.known_autosave.lock().unwrap_or_else(PoisonError::into_inner);
+        let is_another_games = file::bytes(&path).ok() != *known;
+        let is_input = self.loaded.as_ref().is_some_and(|loaded| files::same_file(loaded, &previous));
+        if lock.is_ok()
+            && !is_another_games
+            && !is_input
+            && is_replaceable(&path)
+            && is_replaceable(&previous)
+        {
+            let kept = known.as_ref().map_or(Ok(()), |last| files::write(&previous, Kind::ANY, last));
+            if kept.and_then(|()| files::write(&path, Kind::ANY, &bytes)).is_ok() {
+                *known = Some(bytes);
+                return Ok(path);
+            }
         }
-        staged.persist(&path).map_err(|failed| self.write_error(failed.error))?;
-        Ok(path)
+        self.write_new("autosave", 2, &bytes)
+    }
+
+    fn write_new(&self, stem: &str, first: u32, bytes: &[u8]) -> Result<PathBuf, StoreError> {
+        let name = |nth: u32| self.folder.join(format!("{stem}-{}.{EXTENSION}", first + (nth - 1)));
+        files::write_new(name, bytes).map_err(|error| self.write_error(error))
     }
 
     /// The save of either kind that was written last.
@@ -90,9 +93,8 @@ impl Store {
             .ok_or_else(|| StoreError::NoSave { folder: self.folder.clone() })
     }
 
-    fn stage(&self, round: &Round) -> Result<tempfile::NamedTempFile, StoreError> {
+    fn encode(&self, round: &Round) -> Result<Vec<u8>, StoreError> {
         let games = round.players.iter().map(|player| player.game.save().into()).collect();
-        file::stage(&self.folder, &SavedRound { versus: round.versus, games })
-            .map_err(|e| self.write_error(e))
+        file::encode(&SavedRound { versus: round.versus, games }).map_err(|error| self.write_error(error))
     }
 }

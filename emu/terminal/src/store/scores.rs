@@ -1,10 +1,7 @@
 //! High scores.
 
-use std::fs::{self, File, TryLockError};
-use std::time::Duration;
-use std::{io, thread};
-
 use mino_core::{Game, Scoring};
+use mino_panel::files::{self, Kind};
 use serde::{Deserialize, Serialize};
 
 use super::file::{self, Stored};
@@ -14,7 +11,6 @@ const TABLE_LENGTH: usize = 10;
 const FILE_NAME: &str = "scores";
 /// Another game holds the lock for one short write, unless it was stopped in the middle of it.
 const LOCK_TRIES: u32 = 500;
-const LOCK_RETRY: Duration = Duration::from_millis(10);
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Entry {
@@ -57,30 +53,15 @@ impl Store {
 
     /// Merges `entries` with what is on disk now, under a lock, so that games that end together both count.
     pub(crate) fn record(&self, scoring: Scoring, entries: &[Entry]) -> Result<Scores, StoreError> {
-        let _lock = self.lock_scores().map_err(|error| self.write_error(error))?;
+        let _lock = self.lock("scores.lock", LOCK_TRIES).map_err(|error| self.write_error(error))?;
         let mut scores = self.scores()?;
         let table = &mut scores.0[scoring as usize];
         table.extend(entries.iter().filter(|entry| entry.score > 0).cloned());
         table.sort_by_key(|entry| std::cmp::Reverse(entry.score));
         table.truncate(TABLE_LENGTH);
-        file::stage(&self.folder, &scores)
-            .and_then(|staged| Ok(staged.persist(self.folder.join(FILE_NAME))?))
+        let bytes = file::encode(&scores).map_err(|error| self.write_error(error))?;
+        files::write(&self.folder.join(FILE_NAME), Kind::ANY, &bytes)
             .map_err(|error| self.write_error(error))?;
         Ok(scores)
-    }
-
-    /// The lock is a file of its own because each write replaces the table's.
-    fn lock_scores(&self) -> io::Result<File> {
-        fs::create_dir_all(&self.folder)?;
-        let lock =
-            File::options().create(true).append(true).read(true).open(self.folder.join("scores.lock"))?;
-        for _ in 0..LOCK_TRIES {
-            match lock.try_lock() {
-                Err(TryLockError::WouldBlock) => thread::sleep(LOCK_RETRY),
-                Err(TryLockError::Error(error)) => return Err(error),
-                Ok(()) => return Ok(lock),
-            }
-        }
-        Err(io::Error::other("another game keeps the scores locked"))
     }
 }

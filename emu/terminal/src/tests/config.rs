@@ -40,6 +40,7 @@ fn files_as_editors_save_them_read_the_same() {
         marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
         marked.encode_utf16().flat_map(u16::to_be_bytes).collect(),
         example().replace('\n', "\r").into_bytes(),
+        [b"# caf\xE9\n", example().as_bytes()].concat(),
         example().replace("120", "'120 ms'").replace("level = 3", "level = '3'").into_bytes(),
         example()
             .replace("\"left\"", "\"Left\"")
@@ -85,7 +86,6 @@ fn mistakes_get_a_line_and_a_cause() {
 #[test]
 fn what_is_not_a_configuration_is_refused() {
     assert_eq!(refusal(1, [b'#'; 65_537]), "cannot read terminal.toml: it is larger than 64 KiB");
-    assert!(refusal(1, b"# caf\xE9").ends_with("save it as UTF-8"));
     assert!(refusal(1, format!("ghost = {}", "[".repeat(50_000))).starts_with("terminal.toml:1: "));
     let missing = Options { config: Some("no-such.toml".into()), ..options(1) };
     assert!(configured(&missing, "").unwrap_err().starts_with("cannot read no-such.toml: "));

@@ -81,7 +81,7 @@ impl Table {
     }
 
     fn event(&mut self, key: Key, kind: KeyEventKind) -> Option<Request> {
-        self.app.key(KeyEvent::new_with_kind(key.code(), KeyModifiers::NONE, kind))
+        self.app.key(KeyEvent::new_with_kind(key.code(), KeyModifiers::NONE, kind), None)
     }
 
     fn press(&mut self, name: &str) -> Option<Request> {

@@ -56,7 +56,7 @@ fn without_releases_several_players_wait_behind_a_warning() {
 #[test]
 fn modifiers() {
     let mut table = Table::new(1);
-    let mut press = |letter, modifiers| table.app.key(KeyEvent::new(KeyCode::Char(letter), modifiers));
+    let mut press = |letter, modifiers| table.app.key(KeyEvent::new(KeyCode::Char(letter), modifiers), None);
     assert_eq!(press('c', KeyModifiers::CONTROL), Some(Request::Interrupt));
     assert_eq!(press('z', KeyModifiers::CONTROL), Some(Request::Suspend));
     assert_eq!(press('Q', KeyModifiers::SHIFT), Some(Request::Quit));

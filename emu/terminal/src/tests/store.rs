@@ -153,3 +153,28 @@ fn games_that_end_together_merge_their_scores() {
         (3..=12).rev().map(entry).collect::<Vec<_>>()
     );
 }
+
+#[test]
+fn games_that_end_together_each_keep_their_save() {
+    let home = tempfile::tempdir().unwrap();
+    let games = [1, 2, 3, 4].map(|players| (Store::new(home.path().into()), Table::new(players).app.round));
+    let paths = thread::scope(|scope| {
+        games.each_ref().map(|(store, round)| scope.spawn(|| store.autosave(round))).map(|game| game.join())
+    });
+    assert_eq!(paths.map(|path| store::load(&path.unwrap().unwrap()).unwrap().players.len()), [1, 2, 3, 4]);
+}
+
+#[test]
+fn no_output_replaces_the_game_that_was_loaded() {
+    let table = Table::new(1);
+    let previous = table.path("autosave-previous.mino");
+    table.app.store.autosave(&table.app.round).unwrap();
+    fs::write(&previous, SAVE_1).unwrap();
+    let mut options = Options { start: Start::Load(previous.clone()), ..Options::default() };
+    let app = prepare(&options, &table.home, "").unwrap();
+    app.store.autosave(&app.round).unwrap();
+    assert_eq!(fs::read(&previous).unwrap(), SAVE_1);
+
+    options.wav = Some(previous);
+    assert!(matches!(prepare(&options, &table.home, ""), Err(Error::Output(_))));
+}

@@ -4,8 +4,7 @@ use std::any::Any;
 use std::panic::{self, AssertUnwindSafe};
 use std::thread;
 
-use crossterm::event::{self, Event};
-use crossterm::terminal;
+use crossterm::event::KeyEvent;
 
 use crate::app::Keyboard;
 
@@ -14,10 +13,20 @@ pub(crate) const HANG_UP: u8 = 1;
 /// The number of SIGINT, which also stands for Ctrl-C.
 pub(crate) const INTERRUPT: u8 = 2;
 
-pub(crate) enum Message {
-    /// The answer to asking about the keyboard; it comes before any event.
+/// Something that the terminal says.
+#[derive(Debug)]
+pub(crate) enum Input {
+    /// The answer to asking about the keyboard.
     Keyboard(Keyboard),
-    Event(Event),
+    /// With the US key in the same position, if that is known.
+    Key(KeyEvent, Option<char>),
+    FocusLost,
+}
+
+pub(crate) enum Message {
+    /// All that came together, so that a flood of keys is not drawn key by key.
+    Inputs(Vec<Input>),
+    Resized,
     /// This signal asks the program to end.
     End(u8),
     #[cfg(unix)]
@@ -28,13 +37,19 @@ pub(crate) enum Message {
     Panic(Box<dyn Any + Send>),
 }
 
-/// Reads the terminal, which must be in raw mode, for as long as the process lives.
+/// Reads the console, which reports releases without being asked, for as long as the process lives.
+#[cfg(not(unix))]
 pub(crate) fn listen(deliver: impl Fn(Message) + Send + 'static) {
+    use crossterm::event::{Event, read};
     spawn(deliver, |deliver| {
-        let releases = cfg!(windows) || terminal::supports_keyboard_enhancement().unwrap_or(false);
-        deliver(Message::Keyboard(if releases { Keyboard::Releases } else { Keyboard::Taps }));
-        while let Ok(event) = event::read() {
-            deliver(Message::Event(event));
+        deliver(Message::Inputs(vec![Input::Keyboard(Keyboard::Releases)]));
+        while let Ok(event) = read() {
+            match event {
+                Event::Key(key) => deliver(Message::Inputs(vec![Input::Key(key, None)])),
+                Event::FocusLost => deliver(Message::Inputs(vec![Input::FocusLost])),
+                Event::Resize(..) => deliver(Message::Resized),
+                _ => {}
+            }
         }
         deliver(Message::End(HANG_UP));
     });

@@ -1,10 +1,13 @@
 //! The terminal's modes, and putting them back however the program ends.
 
+#[cfg(unix)]
+mod decoder;
 mod events;
+mod output;
 #[cfg(unix)]
 mod unix;
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, IsTerminal};
 use std::panic;
 use std::sync::{Mutex, MutexGuard, Once, PoisonError};
 
@@ -12,15 +15,19 @@ use crossterm::terminal;
 use ratatui::layout::Size;
 
 use crate::app::Keyboard;
-pub(crate) use events::{HANG_UP, INTERRUPT, Message, listen};
+#[cfg(not(unix))]
+pub(crate) use events::listen;
+pub(crate) use events::{HANG_UP, INTERRUPT, Input, Message};
+pub(crate) use output::{Output, RETRY};
 #[cfg(unix)]
-pub(crate) use unix::{stop, suspend_job, watch};
+pub(crate) use unix::{is_in_background, listen, stop, suspend_job, watch};
 
-/// Alternate screen, no cursor, no wrapping, focus reports.
-const ENTER: &str = "\x1b[?1049h\x1b[?25l\x1b[?7l\x1b[?1004h";
-const LEAVE: &str = "\x1b[m\x1b[?1004l\x1b[?7h\x1b[?25h\x1b[?1049l";
+/// Alternate screen, no cursor, no wrapping, focus reports, marked pastes.
+const ENTER: &str = "\x1b[?1049h\x1b[?25l\x1b[?7l\x1b[?1004h\x1b[?2004h";
+const LEAVE: &str = "\x1b[m\x1b[?2004l\x1b[?1004l\x1b[?7h\x1b[?25h\x1b[?1049l";
 /// The kitty protocol's flags: unambiguous codes (1), repeats and releases (2), and those for every key (8).
-const PUSH_KEYBOARD: &str = "\x1b[>11u";
+/// Then each key's place (4) is added.
+const PUSH_KEYBOARD: &str = "\x1b[>11u\x1b[=15u";
 const POP_KEYBOARD: &str = "\x1b[<u";
 
 /// The keyboard mode while the terminal is ours. It is global because the panic hook needs it.
@@ -56,14 +63,14 @@ impl Tty {
         *taken() = Some(Keyboard::Taps);
         #[cfg(windows)]
         crossterm::ansi_support::supports_ansi();
-        send(ENTER)?;
+        Output::send(ENTER)?;
         self.set_keyboard(keyboard)
     }
 
     pub(crate) fn set_keyboard(&self, keyboard: Keyboard) -> io::Result<()> {
         let changed = taken().as_mut().is_some_and(|mode| std::mem::replace(mode, keyboard) != keyboard);
         // Windows reports releases without being asked.
-        if changed && cfg!(unix) { send(PUSH_KEYBOARD) } else { Ok(()) }
+        if changed && cfg!(unix) { Output::send(PUSH_KEYBOARD) } else { Ok(()) }
     }
 
     pub(crate) fn is_held(&self) -> bool {
@@ -86,7 +93,7 @@ impl Drop for Tty {
 fn leave() {
     let Some(keyboard) = taken().take() else { return };
     let pop = if keyboard == Keyboard::Releases && cfg!(unix) { POP_KEYBOARD } else { "" };
-    let _ = send(&format!("{pop}{LEAVE}"));
+    let _ = Output::finish_with(&format!("{pop}{LEAVE}"));
     let _ = terminal::disable_raw_mode();
 }
 
@@ -94,24 +101,8 @@ fn taken() -> MutexGuard<'static, Option<Keyboard>> {
     TAKEN.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-fn send(codes: &str) -> io::Result<()> {
-    let mut out = io::stdout().lock();
-    out.write_all(codes.as_bytes())?;
-    out.flush()
-}
-
 /// The window's size, or the traditional one where none is reported, as on a serial line.
 pub(crate) fn size() -> Size {
     let reported = terminal::size().ok().filter(|&(width, height)| width > 0 && height > 0);
     reported.unwrap_or((80, 24)).into()
-}
-
-pub(crate) type Output = Box<dyn Write + Send>;
-
-/// Standard output with no line buffer, which would split an update into two writes at a line feed.
-pub(crate) fn output() -> io::Result<Output> {
-    #[cfg(unix)]
-    return Ok(Box::new(std::fs::File::from(std::os::fd::AsFd::as_fd(&io::stdout()).try_clone_to_owned()?)));
-    #[cfg(not(unix))]
-    Ok(Box::new(io::stdout()))
 }
