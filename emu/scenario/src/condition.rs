@@ -24,13 +24,16 @@ const ORDERS: [Relation; 4] = [
     ("<", &[Ordering::Less]),
 ];
 
+const SIGNS: [char; 4] = ['!', '=', '<', '>'];
+const QUOTES: [char; 7] = ['\'', '"', '`', '‘', '’', '“', '”'];
+
 /// A test of one named value, such as `screen: title` or `lines: ">= 150"`.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Condition {
     name: String,
     relation: Relation,
     expected: String,
-    /// Quoted text must match in case too.
+    /// Quoted text is equal only if its case is too.
     quoted: bool,
 }
 
@@ -41,10 +44,7 @@ impl Condition {
         }
         let is_tone = keyword(name) == TONE;
         let text = if is_tone { &tone_as_number(text) } else { text };
-        let after = |relation: Relation| Some((relation, text.strip_prefix(relation.0)?.trim()));
-        let ordered =
-            ORDERS.into_iter().filter_map(after).find(|(_, rest)| parse_number::<i64>(rest).is_some());
-        let (relation, expected) = ordered.or_else(|| after(UNEQUAL)).unwrap_or((EQUAL, text));
+        let (relation, expected) = split(text)?;
         if is_tone && parse_number::<u32>(expected).is_none() {
             return Err(format!(
                 "expected a pitch such as `440Hz`, `silent` or `any`, found {}",
@@ -59,20 +59,53 @@ impl Condition {
         &self.name
     }
 
+    /// Case never makes two texts differ, and values of two types are neither equal nor unequal.
     pub(crate) fn holds(&self, actual: &Value) -> bool {
-        let ordering = match actual {
-            Value::Number(number) => parse_number(&self.expected).map(|expected: i64| number.cmp(&expected)),
-            Value::Text(_) if ORDERS.contains(&self.relation) => None,
-            Value::Text(text) if self.quoted => Some(text.trim().cmp(&self.expected)),
-            Value::Text(text) => Some(text.trim().to_lowercase().cmp(&self.expected.to_lowercase())),
-        };
-        ordering.is_some_and(|ordering| self.relation.1.contains(&ordering))
+        match actual {
+            Value::Number(number) => parse_number(&self.expected)
+                .is_some_and(|expected: i64| self.relation.1.contains(&number.cmp(&expected))),
+            Value::Text(text) if self.relation == EQUAL && self.quoted => text.trim() == self.expected,
+            Value::Text(text) if self.relation == EQUAL => {
+                text.trim().to_lowercase() == self.expected.to_lowercase()
+            }
+            Value::Text(text) => {
+                self.relation == UNEQUAL && !self.is_of_another_type(actual) && !self.could_mean(text)
+            }
+        }
+    }
+
+    /// `a, b` may be one value or two, so each reading is ruled out.
+    fn could_mean(&self, text: &str) -> bool {
+        let (text, expected) = (text.trim().to_lowercase(), self.expected.to_lowercase());
+        let listed = expected.replace(" or ", ",").replace(" and ", ",");
+        let mut readings = listed.split([',', '|']).map(str::trim).chain([expected.as_str()]);
+        readings.any(|one| one == text || as_number(one).is_some_and(|one| Some(one) == as_number(&text)))
+    }
+
+    fn is_of_another_type(&self, actual: &Value) -> bool {
+        let expected = Type::of(&self.expected);
+        match actual {
+            Value::Number(_) => expected != Type::Number,
+            // Text that holds a number now may hold a word such as `---` at other times.
+            Value::Text(text) => match Type::of(text.trim()) {
+                Type::Number => expected == Type::Flag,
+                found => found != expected,
+            },
+        }
     }
 
     /// Says how `actual` falls short.
     pub(crate) fn complaint(&self, actual: &Value) -> String {
         if self.name != TONE {
-            return format!("`{}` is {actual}, expected {}", self.name, self.wanted());
+            let complaint = format!("`{}` is {actual}, expected {}", self.name, self.wanted());
+            if matches!(actual, Value::Text(_)) && ORDERS.contains(&self.relation) {
+                return format!("{complaint}; it is text, which has no order");
+            } else if self.relation == EQUAL || !self.is_of_another_type(actual) {
+                return complaint;
+            }
+            let [found, wanted] =
+                [actual.to_string().trim(), &self.expected].map(|text| Type::of(text).name());
+            return format!("{complaint}; {found} cannot be compared with {wanted}");
         }
         let in_words = |pitch: String| match pitch.as_str() {
             "0" => "silence".into(),
@@ -83,8 +116,78 @@ impl Condition {
     }
 
     fn wanted(&self) -> String {
-        format!("{} {}", self.relation.0, self.expected).trim().into()
+        match self.relation {
+            EQUAL => self.expected.clone(),
+            // As `split` reads it back.
+            (sign, _) if is_bare(&self.expected) => format!("{sign} {}", self.expected),
+            (sign, _) => format!("{sign} '{}'", self.expected),
+        }
     }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Type {
+    Number,
+    Flag,
+    Text,
+}
+
+impl Type {
+    fn of(text: &str) -> Self {
+        match text.to_lowercase().as_str() {
+            "true" | "false" => Self::Flag,
+            text if as_number(text).is_some() => Self::Number,
+            _ => Self::Text,
+        }
+    }
+
+    fn name(self) -> &'static str {
+        match self {
+            Self::Number => "a number",
+            Self::Flag => "true or false",
+            Self::Text => "text",
+        }
+    }
+}
+
+fn as_number(text: &str) -> Option<f64> {
+    let whole = parse_number::<i64>(text).map(|whole| whole as f64);
+    whole.or_else(|| text.parse().ok().filter(|number: &f64| number.is_finite()))
+}
+
+/// Parts the sign from what follows. Text such as `> Start` or `<none>` has no sign.
+fn split(text: &str) -> Result<(Relation, &str), String> {
+    let rest = text.trim_start().trim_start_matches(SIGNS);
+    let (sign, operand) = (text[..text.len() - rest.len()].trim(), rest.trim());
+    let remedy = match ORDERS.into_iter().find(|order| order.0 == sign) {
+        Some(order) if parse_number::<i64>(operand).is_some() => return Ok((order, operand)),
+        None if sign == UNEQUAL.0 => match unquoted(operand) {
+            Some(inner) => return Ok((UNEQUAL, inner)),
+            None if is_bare(operand) => return Ok((UNEQUAL, operand)),
+            None => "follow `!=` with one value, in single quotes if it is empty or holds signs",
+        },
+        _ if !sign.starts_with("!=") && !is_meant_as_sign(sign, operand) => return Ok((EQUAL, text)),
+        Some(_) => "only a whole number can follow `<`, `<=`, `>` or `>=`",
+        None => "the signs are `!=`, `<`, `<=`, `>` and `>=`, and a value alone means equal",
+    };
+    Err(format!("{} is not a comparison: {remedy}", quote(text)))
+}
+
+fn is_meant_as_sign(sign: &str, operand: &str) -> bool {
+    ["==", "<=", ">=", "=<", "=>", "=!", "<>"].contains(&sign)
+        || !sign.is_empty() && as_number(operand).is_some()
+}
+
+fn unquoted(text: &str) -> Option<&str> {
+    let inner = text.strip_prefix(QUOTES)?.strip_suffix(QUOTES)?;
+    (!inner.contains(QUOTES)).then_some(inner.trim())
+}
+
+/// Whether this is a plain value. One with more syntax in it would differ from anything.
+fn is_bare(operand: &str) -> bool {
+    let starts_plainly =
+        operand.starts_with(|c| !(SIGNS.contains(&c) || QUOTES.contains(&c) || "[{".contains(c)));
+    starts_plainly && !["||", "&&", "!="].iter().any(|syntax| operand.contains(syntax))
 }
 
 fn tone_as_number(text: &str) -> String {
@@ -136,6 +239,45 @@ mod tests {
         assert!(holds("screen", "Title", &title));
         assert!(!Condition::parse("screen", "Title", true).unwrap().holds(&title));
         assert!(!holds("screen", "> 1", &title));
+    }
+
+    #[test]
+    fn unequal_holds_only_for_another_value_of_the_same_type() {
+        for (actual, text, verdict) in [
+            ("title", "!= playing", true),
+            ("title", "!= Title", false),
+            ("title", "!= 'title'", false),
+            ("title", "!=“ TITLE ”", false),
+            ("title", "!= 3", false),
+            ("title", "!= menu, title", false),
+            ("title", "!= menu or pause", true),
+            ("21.5", "!= 21", true),
+            ("21.0", "!= 21", false),
+            ("title", "!= true", false),
+            ("title", "!= ''", true),
+            ("", "!= ''", false),
+            ("false", "!= true", true),
+            ("false", "!= False", false),
+            ("false", "!= no", false),
+            ("false", "!= 0", false),
+            ("05", "!= 5", false),
+            ("5", "!= ---", true),
+            ("> Start", "> Start", true),
+            ("<none>", "<none>", true),
+        ] {
+            let condition = Condition::parse("n", text, true).unwrap();
+            assert_eq!(condition.holds(&actual.into()), verdict, "{actual} {text}");
+            assert_eq!(Condition::parse("n", &condition.wanted(), true), Ok(condition));
+        }
+    }
+
+    #[test]
+    fn a_malformed_comparison_is_refused() {
+        let signs =
+            ["!=", "!== a", "!= = a", "== a", "<> a", "=> 5", "= 5", ">=", ">= five", "> 1.5", ">> 5"];
+        for text in signs.into_iter().chain(["!= 'a", "!= 'a' || 'b'", "!= [a]"]) {
+            assert!(Condition::parse("n", text, true).unwrap_err().contains("is not a comparison"), "{text}");
+        }
     }
 
     #[test]

@@ -1,5 +1,6 @@
 //! Finding, writing and removing a suite's files.
 
+use std::collections::{BTreeSet, VecDeque};
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
@@ -38,25 +39,49 @@ pub(crate) fn remove_file(path: &Path) -> Result<(), Fault> {
     }
 }
 
+/// What a search does with a link to a folder.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Links {
+    Follow,
+    PassOver,
+}
+
 /// The files at or under `path` that are `wanted`, in order of name. A file named outright is always wanted.
-/// Hidden folders, Cargo's `target` and links to folders are passed over.
-pub(crate) fn find_files(path: &Path, wanted: &dyn Fn(&str) -> bool) -> io::Result<Vec<PathBuf>> {
+/// Hidden files and folders and Cargo's `target` are passed over, and no folder is searched twice.
+pub(crate) fn find_files(
+    path: &Path,
+    links: Links,
+    wanted: &dyn Fn(&str) -> bool,
+) -> io::Result<Vec<PathBuf>> {
     if !path.metadata()?.is_dir() {
         return Ok(vec![path.into()]);
     }
-    let mut entries = path.read_dir()?.collect::<io::Result<Vec<_>>>()?;
-    entries.sort_by_key(fs::DirEntry::file_name);
-    let mut found = Vec::new();
-    for entry in entries {
-        let name = entry.file_name().to_string_lossy().into_owned();
-        if name.starts_with('.') || entry.path().join("CACHEDIR.TAG").exists() {
+    let (mut found, mut searched) = (Vec::new(), BTreeSet::new());
+    // A folder that is also linked to goes by its own name, so links wait their turn.
+    let mut folders = VecDeque::from([path.to_owned()]);
+    while let Some(folder) = folders.pop_front() {
+        let naming = |error: io::Error| io::Error::new(error.kind(), format!("{}: {error}", shown(&folder)));
+        if !searched.insert(folder.canonicalize().map_err(naming)?) {
             continue;
         }
-        if entry.file_type()?.is_dir() {
-            found.extend(find_files(&entry.path(), wanted)?);
-        } else if wanted(&name) {
-            found.push(entry.path());
+        let mut entries =
+            folder.read_dir().and_then(Iterator::collect::<io::Result<Vec<_>>>).map_err(naming)?;
+        entries.sort_by_key(fs::DirEntry::file_name);
+        for entry in entries {
+            let (name, path) = (entry.file_name().to_string_lossy().into_owned(), entry.path());
+            if name.starts_with('.') || path.join("CACHEDIR.TAG").exists() {
+                continue;
+            }
+            if entry.file_type()?.is_dir() {
+                folders.push_front(path);
+            } else if wanted(&name) && !path.is_dir() {
+                found.push(path);
+            // A broken link may have led to a folder, unless its name is a file's.
+            } else if links == Links::Follow && (path.is_dir() || !path.exists() && !name.contains('.')) {
+                folders.push_back(path);
+            }
         }
     }
+    found.sort();
     Ok(found)
 }

@@ -23,6 +23,7 @@ mod suite;
 mod target;
 mod text;
 mod units;
+mod unreferenced;
 mod watcher;
 
 pub use condition::Condition;

@@ -202,6 +202,10 @@ impl Report {
 
     /// Saves, for each snapshot that did not match, the expected, actual and difference pictures, and the last
     /// screen of a run that a problem ended. Returns the paths.
+    ///
+    /// # Errors
+    ///
+    /// If a picture cannot be written.
     pub fn save_pictures(&self, folder: &Path) -> Result<Vec<PathBuf>, Fault> {
         let mut paths = Vec::new();
         for shot in &self.shots {

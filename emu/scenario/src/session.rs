@@ -9,7 +9,8 @@ use mino_panel::{Check, Picture};
 use mino_sim::{ButtonState, Device, EventKind, Value, Values};
 
 use crate::condition::TONE;
-use crate::text::{find, unknown};
+use crate::files::{self, Kind};
+use crate::text::{find, keyword, unknown};
 use crate::units::Millis;
 use crate::{
     Budget, Condition, Emulated, Evidence, Fault, Input, Problem, Sighting, Snapshots, Target, Watcher,
@@ -264,7 +265,7 @@ impl<'a> Session<'a> {
 
     /// Saves the glass as a PNG file.
     pub fn screenshot(&mut self, path: impl AsRef<Path>) -> Result<(), Problem> {
-        Ok(crate::write_file(path.as_ref(), &self.picture()?.to_png())?)
+        Ok(files::write(path.as_ref(), Kind::PNG, &self.picture()?.to_png()).map_err(Fault::from)?)
     }
 
     /// Makes one call to the target, and takes in what came of it.
@@ -326,8 +327,13 @@ fn judge(conditions: &[Condition], values: &Values) -> Result<(), Problem> {
     let mut complaints = Vec::new();
     for condition in conditions {
         let name = condition.name();
-        let actual =
-            &values[find(name, names()).ok_or_else(|| Fault::Input(unknown("value", name, names())))?];
+        let missing = || match keyword(name).as_str() {
+            "within" | "timeout" => {
+                format!("`{name}` is no value; to wait for values, use `wait-until` with `within`")
+            }
+            _ => unknown("value", name, names()),
+        };
+        let actual = &values[find(name, names()).ok_or_else(|| Fault::Input(missing()))?];
         if !condition.holds(actual) {
             complaints.push(condition.complaint(actual));
         }

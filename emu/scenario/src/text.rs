@@ -1,6 +1,30 @@
 //! Words as people type them.
 
-/// Says that `word` is no known `kind` of thing, and names the nearest that is.
+/// What other tools and habits call things, Wokwi first, and our words for them, the closest in meaning first.
+const MEANINGS: &[(&[&str], &[&str])] = &[
+    (&["delay", "sleep", "pause", "advance", "run-for"], &["wait"]),
+    (&["wait-serial", "expect-serial", "wait-log", "log"], &["expect-log"]),
+    (&["write-serial", "type"], &["send"]),
+    (&["set-control"], &["set", "hold"]),
+    (&["take-screenshot", "compare-with", "expect-screenshot", "golden"], &["snapshot"]),
+    (&["expect-pin", "assert", "check", "verify"], &["expect"]),
+    (&["text", "see", "assert-visible", "wait-text"], &["expect-text"]),
+    (&["wait-for", "await", "until"], &["wait-until"]),
+    (&["click", "tap", "push", "key", "button"], &["press"]),
+    (&["key-down", "keydown", "long-press"], &["hold"]),
+    (&["key-up", "keyup"], &["release"]),
+    (&["reset", "reboot", "restart"], &["power-cycle"]),
+    (&["loop", "for"], &["repeat"]),
+    (&["rotate"], &["turn"]),
+    (&["timeout"], &["within"]),
+    (&["count"], &["times"]),
+    (&["actions", "commands", "tests", "do"], &["steps"]),
+    (&["title"], &["name"]),
+    (&["ignore", "masks"], &["mask", "allow"]),
+    (&["clip", "crop", "area"], &["region"]),
+];
+
+/// Says that `word` is no known `kind` of thing, and names the nearest that is: in meaning, or else in spelling.
 pub fn unknown<'a>(kind: &str, word: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     let known: Vec<&str> = known.into_iter().collect();
     let typed: String = keyword(word).chars().take(QUOTED_CHARS).collect();
@@ -9,6 +33,11 @@ pub fn unknown<'a>(kind: &str, word: &str, known: impl IntoIterator<Item = &'a s
         strsim::normalized_damerau_levenshtein(&typed, &candidate) + strsim::jaro_winkler(&typed, &candidate)
     };
     let start = format!("unknown {kind} {}", quote(word));
+    let mut meant =
+        MEANINGS.iter().filter(|(theirs, _)| theirs.contains(&&*typed)).flat_map(|(_, ours)| *ours);
+    if let Some(ours) = meant.find(|ours| known.contains(ours)) {
+        return format!("{start}; did you mean `{ours}`?");
+    }
     match known.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
         None => format!("{start}; there are none"),
         Some(nearest) if likeness(nearest) >= 1.1 => format!("{start}; did you mean `{nearest}`?"),

@@ -21,6 +21,10 @@ pub struct DurationError {
 }
 
 /// Reads `300ms`, `300 ms`, `1.5s`, `2min` or `8h` as milliseconds.
+///
+/// # Errors
+///
+/// If the unit is missing or unknown, or the time is not whole milliseconds.
 pub fn parse_duration_ms(text: &str) -> Result<u64, DurationError> {
     let refuse = |remedy| DurationError { text: text.into(), remedy };
     let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));

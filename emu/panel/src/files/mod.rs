@@ -27,7 +27,7 @@ pub use draft::Draft;
 pub use kind::Kind;
 use place::Place;
 pub use place::same_file;
-pub use text::{decode_text, printable, read_text, shown};
+pub use text::{decode_text, printable, read_text, refuse_lfs_pointer, shown};
 
 /// Why a file was not written. Whatever was at its path is as it was.
 #[derive(Debug, thiserror::Error)]

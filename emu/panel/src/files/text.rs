@@ -39,6 +39,19 @@ pub fn decode_text(bytes: &[u8]) -> String {
     text.replace('\u{feff}', "").replace(['\u{a0}', '\u{202f}'], " ")
 }
 
+/// Looks at the first bytes of a file.
+///
+/// # Errors
+///
+/// If they are what a checkout without Git LFS leaves in the file's place.
+pub fn refuse_lfs_pointer(head: &[u8]) -> io::Result<()> {
+    if head.starts_with(b"version https://git-lfs") {
+        let message = "it is a Git LFS pointer and not the file itself; run `git lfs pull`";
+        return Err(io::Error::new(ErrorKind::InvalidData, message));
+    }
+    Ok(())
+}
+
 /// Reads a small file with [`decode_text`], and ends every line with `\n`.
 ///
 /// # Errors
@@ -50,5 +63,6 @@ pub fn read_text(path: &Path, most_bytes: u64) -> io::Result<String> {
         let message = format!("it is larger than {} KiB", most_bytes / 1024);
         return Err(io::Error::new(ErrorKind::FileTooLarge, message));
     }
+    refuse_lfs_pointer(&bytes)?;
     Ok(decode_text(&bytes).replace("\r\n", "\n").replace('\r', "\n"))
 }

@@ -7,6 +7,7 @@ mod steps;
 mod survey;
 mod yaml;
 
+use std::collections::BTreeSet;
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -47,12 +48,20 @@ impl Scenario {
             .or_named(&["yaml", "yml"]);
 
     /// Reads a scenario file. `part_steps` are the steps that the device's parts add, such as `set`.
+    ///
+    /// # Errors
+    ///
+    /// If the file cannot be read, is malformed or is past a limit.
     pub fn load(path: impl AsRef<Path>, part_steps: &[String]) -> Result<Self, ScenarioError> {
         let path = path.as_ref();
         Self::read(path, Source::open(path).map_err(|error| unreadable(path, &error))?, part_steps)
     }
 
     /// Reads `text` as if it were the file at `path`, which need not exist.
+    ///
+    /// # Errors
+    ///
+    /// If it is malformed or past a limit.
     pub fn parse(path: impl AsRef<Path>, text: &str, part_steps: &[String]) -> Result<Self, ScenarioError> {
         Self::read(path.as_ref(), Source::Text(text.as_bytes().into()), part_steps)
     }
@@ -117,7 +126,14 @@ impl Scenario {
             },
             "name" if matches!(value.content, yaml::Content::Empty) => {}
             "name" => self.name = value.text("a name")?.into(),
-            "description" | "author" => {}
+            "description" | "author" => {
+                if let Some(line) = value.find_step() {
+                    return Err(Flaw::new(
+                        line,
+                        format!("this is under `{key}:`, so it would not run; move it to `steps:`"),
+                    ));
+                }
+            }
             "seed" => self.seed = steps::count(value)?,
             "allow" if matches!(&value.content, yaml::Content::List(names) if names.is_empty()) => {}
             "allow" => self.allowed = value.one_or_many().iter().map(wire_check).collect::<Result<_, _>>()?,
@@ -158,6 +174,10 @@ impl Scenario {
     }
 
     /// Refuses a scenario that names a button or a part's step that the target does not have.
+    ///
+    /// # Errors
+    ///
+    /// With the line of the first such name.
     pub fn check(&self, target: &Description) -> Result<(), ScenarioError> {
         let buttons = || target.buttons.iter().map(String::as_str);
         if let Some((name, line)) =
@@ -198,15 +218,33 @@ impl Scenario {
     pub(crate) fn for_each_step(&self, mut visit: impl FnMut(Step) -> bool) -> Result<(), ScenarioError> {
         let mut reader = self.reader()?;
         let in_file = |flaw: Flaw| flaw.in_file(&self.path);
+        let mut count = 0;
         while let Some(item) = reader.next_item().map_err(in_file)? {
-            if let Item::Step(node) = item
-                && !visit(steps::step(&node, &self.part_steps).map_err(in_file)?)
-            {
-                break;
+            let Item::Step(node) = item else { continue };
+            count += 1;
+            if !visit(steps::step(&node, &self.part_steps).map_err(in_file)?) {
+                return Ok(());
             }
         }
-        Ok(())
+        if count == self.step_count {
+            Ok(())
+        } else {
+            Err(ScenarioError::whole(&self.path, "it changed while it ran"))
+        }
     }
+}
+
+/// The names of the snapshots in a scenario file, whatever its device.
+pub(crate) fn snapshot_names(path: &Path) -> Result<BTreeSet<String>, ScenarioError> {
+    let chars =
+        Source::open(path).and_then(|source| source.chars()).map_err(|error| unreadable(path, &error))?;
+    let (mut reader, mut names) = (Reader::new(chars), BTreeSet::new());
+    while let Some(item) = reader.next_item().map_err(|flaw| flaw.in_file(path))? {
+        if let Item::Step(node) = item {
+            steps::add_snapshot_names(&node, &mut names);
+        }
+    }
+    Ok(names)
 }
 
 fn wire_check(node: &Node) -> Result<Check, Flaw> {

@@ -49,6 +49,7 @@ impl Reader {
         self.place = match self.yaml.token()? {
             (Event::MappingStart(..), _) => Place::Settings,
             (Event::StreamEnd, _) => Place::End,
+            (Event::Scalar(text, ..), _) if text.is_empty() || text == "~" => Place::Start,
             (_, line) => {
                 return Err(Flaw::new(line, "expected a scenario: `name:`, `seed:` and a list of `steps:`"));
             }

@@ -1,5 +1,6 @@
 //! From a YAML node to a step.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use mino_sim::{Value, Values};
@@ -25,6 +26,19 @@ const STEPS: [&str; 12] = [
     "power-cycle",
     "repeat",
 ];
+
+pub(super) fn is_step(word: &str) -> bool {
+    STEPS.contains(&keyword(word).as_str())
+}
+
+pub(super) fn add_snapshot_names(node: &Node, names: &mut BTreeSet<String>) {
+    if let Ok(Step { action: Action::Snapshot(name), .. }) = step(node, &[]) {
+        names.insert(name);
+    } else if let Content::Map(entries) = &node.content {
+        let inner = entries.iter().flat_map(|entry| entry.value.one_or_many());
+        inner.for_each(|inner| add_snapshot_names(inner, names));
+    }
+}
 
 pub(super) fn step(node: &Node, part_steps: &[String]) -> Result<Step, Flaw> {
     let nothing = Node { line: node.line, content: Content::Empty };
@@ -64,7 +78,7 @@ pub(super) fn step(node: &Node, part_steps: &[String]) -> Result<Step, Flaw> {
 
 fn unknown_step(name: &str, part_steps: &[String]) -> String {
     match name.split_once([':', ' ']) {
-        Some((word, rest)) if STEPS.contains(&keyword(word).as_str()) => {
+        Some((word, rest)) if is_step(word) => {
             format!("a step takes a colon and a space: {}", quote(&format!("{word}: {}", rest.trim())))
         }
         _ => unknown("step", name, STEPS.into_iter().chain(part_steps.iter().map(String::as_str))),
@@ -88,7 +102,7 @@ fn condition(name: &str, node: &Node) -> Result<Condition, Flaw> {
     let Content::Text { text, quoted } = &node.content else {
         return Err(node.unlike(&format!("a value for {}", quote(name))));
     };
-    Condition::parse(name, text, *quoted).map_err(|cause| node.flaw(cause))
+    Condition::parse(name, text.trim(), *quoted).map_err(|cause| node.flaw(cause))
 }
 
 fn conditions<'a>(entries: impl Iterator<Item = &'a Entry>) -> Result<Vec<Condition>, Flaw> {
@@ -143,6 +157,9 @@ fn screenshot_path(node: &Node) -> Result<PathBuf, Flaw> {
     };
     if parts.is_empty() || !parts.iter().all(is_plain) {
         return Err(node.unlike("a file name that stays inside the output folder"));
+    }
+    if text.split([' ', ',']).skip(1).any(|word| keyword(word) == "power-cycle") && !text.ends_with(".png") {
+        return Err(node.flaw("this name runs on over `power-cycle`, which would not run"));
     }
     let mut path: PathBuf = parts.iter().collect();
     if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png")) {

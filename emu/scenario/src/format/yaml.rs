@@ -1,12 +1,12 @@
 //! YAML a node at a time, each with its line.
 
-use std::cell::Cell;
 use std::rc::Rc;
 
 use saphyr_parser::{BufferedInput, Event, Parser, ScalarStyle};
 
 use super::error::Flaw;
-use super::source::Chars;
+use super::source::{Chars, Shared};
+use super::steps::is_step;
 use crate::text::keyword;
 
 const MAX_DEPTH: usize = 32;
@@ -20,7 +20,11 @@ pub(super) struct Node {
 
 pub(super) enum Content {
     Empty,
-    Text { text: String, quoted: bool },
+    /// Only text in quotes keeps the white space at its ends.
+    Text {
+        text: String,
+        quoted: bool,
+    },
     List(Vec<Node>),
     Map(Vec<Entry>),
 }
@@ -50,7 +54,7 @@ impl Node {
 
     pub(super) fn text(&self, wanted: &str) -> Result<&str, Flaw> {
         match &self.content {
-            Content::Text { text, .. } => Ok(text),
+            Content::Text { text, .. } => Ok(text.trim()),
             _ => Err(self.unlike(wanted)),
         }
     }
@@ -59,6 +63,32 @@ impl Node {
         match &self.content {
             Content::Map(entries) if !entries.is_empty() => Ok(entries),
             _ => Err(self.unlike(wanted)),
+        }
+    }
+
+    /// The line of the first thing in it that looks like a step.
+    pub(super) fn find_step(&self) -> Option<usize> {
+        match &self.content {
+            Content::List(items) => items.iter().find_map(|item| match &item.content {
+                Content::Text { text, .. } if keyword(text) == "power-cycle" => Some(item.line),
+                Content::Map(entries)
+                    if matches!(
+                        &entries[..],
+                        [Entry { value: Node { content: Content::Map(_), .. }, .. }]
+                    ) =>
+                {
+                    Some(item.line)
+                }
+                _ => item.find_step(),
+            }),
+            Content::Map(entries) => entries.iter().find_map(|entry| {
+                if is_step(entry.key.trim_start_matches('-')) {
+                    Some(entry.line)
+                } else {
+                    entry.value.find_step()
+                }
+            }),
+            _ => None,
         }
     }
 
@@ -71,25 +101,40 @@ impl Node {
     }
 }
 
+/// Whether a text of several lines has swallowed a step. Prose may speak of steps, so it takes a dash or a brace.
+fn holds_a_step(text: &str) -> bool {
+    let words: Vec<&str> = [""].into_iter().chain(text.split_whitespace()).chain([""]).collect();
+    words.array_windows().any(|&[before, word, next]| {
+        let (has_dash, has_brace) = (before == "-" || word.starts_with('-'), next.starts_with('{'));
+        let word = word.trim_start_matches('-');
+        match word.strip_suffix(':') {
+            Some(name) if is_step(name) => has_dash || has_brace,
+            Some(_) => has_dash && has_brace,
+            None => has_dash && keyword(word) == "power-cycle" && matches!(next, "-" | ""),
+        }
+    })
+}
+
 /// An event and its line.
 pub(super) type Token = (Event<'static>, usize);
 
 pub(super) struct Yaml {
     parser: Parser<'static, BufferedInput<Chars>>,
-    read_flaw: Rc<Cell<Option<Flaw>>>,
+    shared: Rc<Shared>,
     nodes: usize,
 }
 
 impl Yaml {
     pub(super) fn new(chars: Chars) -> Self {
-        Self { read_flaw: Rc::clone(&chars.flaw), parser: Parser::new_from_iter(chars), nodes: 0 }
+        Self { shared: Rc::clone(&chars.shared), parser: Parser::new_from_iter(chars), nodes: 0 }
     }
 
     /// The next event that is not a document's start or end.
     pub(super) fn token(&mut self) -> Result<Token, Flaw> {
         loop {
             let next = self.parser.next_event();
-            if let Some(flaw) = self.read_flaw.take() {
+            self.shared.held.set(0);
+            if let Some(flaw) = self.shared.flaw.take() {
                 return Err(flaw);
             }
             match next {
@@ -103,6 +148,17 @@ impl Yaml {
                         span.end.line(),
                         "this step is indented further than the one above",
                     ));
+                }
+                Some(Ok((Event::Scalar(text, ..), span)))
+                    if span.end.line() > span.start.line() && holds_a_step(&text) =>
+                {
+                    return Err(Flaw::new(
+                        span.start.line(),
+                        "this text runs on over a step, which would not run",
+                    ));
+                }
+                Some(Ok((Event::Scalar(.., Some(_)), span))) => {
+                    return Err(Flaw::new(span.start.line(), "put a value that starts with `!` in quotes"));
                 }
                 Some(Ok((event, span))) => return Ok((event, span.start.line())),
                 Some(Err(error)) => {
@@ -130,12 +186,13 @@ impl Yaml {
             return Err(Flaw::new(line, format!("one step may hold at most {MAX_NODES} words")));
         }
         let content = match event {
-            Event::Scalar(.., Some(_)) => {
-                return Err(Flaw::new(line, "put a value that starts with `!` in quotes"));
-            }
             Event::Scalar(text, ScalarStyle::Plain, ..) if text.is_empty() || text == "~" => Content::Empty,
             Event::Scalar(text, style, ..) => {
-                Content::Text { text: text.trim().into(), quoted: style != ScalarStyle::Plain }
+                let in_quotes = matches!(style, ScalarStyle::SingleQuoted | ScalarStyle::DoubleQuoted);
+                Content::Text {
+                    text: if in_quotes { &text } else { text.trim() }.into(),
+                    quoted: style != ScalarStyle::Plain,
+                }
             }
             Event::SequenceStart(..) => Content::List(self.items(depth + 1)?),
             Event::MappingStart(..) => Content::Map(self.entries(depth + 1)?),

@@ -19,7 +19,7 @@ pub use difference::Difference;
 pub use shot::{Comparison, Shot};
 
 use crate::Fault;
-use crate::disk::{find_files, remove_file};
+use crate::disk::{Links, find_files, remove_file};
 use crate::files::{self, Kind};
 use crate::text::quote;
 
@@ -63,15 +63,20 @@ impl Snapshots {
     }
 
     /// Every pending picture at or under `path`, compared with the accepted one. A scenario file stands for
-    /// the pictures beside it.
+    /// its own pictures.
+    ///
+    /// # Errors
+    ///
+    /// If the folder, the scenario or a pending picture cannot be read.
     pub fn pending_under(path: &Path) -> Result<Vec<(Self, Shot)>, Fault> {
-        let folder = if path.is_file() { Self::beside(path).folder } else { path.into() };
-        if path.is_file() && !folder.exists() {
-            return Ok(Vec::new());
-        }
         let suffix = format!("{PENDING}.png");
-        let files =
-            find_files(&folder, &|name| name.ends_with(&suffix)).map_err(|error| unreadable(path, &error))?;
+        let files = if path.is_file() {
+            let (names, snapshots) = (crate::format::snapshot_names(path)?, Self::beside(path));
+            names.iter().map(|name| snapshots.pending_path(name)).filter(|file| file.exists()).collect()
+        } else {
+            let is_pending = |name: &str| name.ends_with(&suffix);
+            find_files(path, Links::Follow, &is_pending).map_err(|error| unreadable(path, &error))?
+        };
         let pending = files.iter().map(|file| {
             let snapshots = Self::in_folder(file.parent().unwrap_or(Path::new("")));
             let name = file.file_name().unwrap_or_default().to_string_lossy();
@@ -99,12 +104,20 @@ impl Snapshots {
     }
 
     /// Stores a picture as the accepted one of this name.
+    ///
+    /// # Errors
+    ///
+    /// If it cannot be written, or the name is that of another test's text snapshot.
     pub fn store(&self, name: &str, png: &[u8]) -> Result<(), Fault> {
         self.write(name, ACCEPTED, png)?;
         self.reject(name)
     }
 
     /// Removes the pending picture of this name, if there is one.
+    ///
+    /// # Errors
+    ///
+    /// If it cannot be removed.
     pub fn reject(&self, name: &str) -> Result<(), Fault> {
         let (header, picture) = self.files(name, PENDING);
         remove_file(&picture).and_then(|()| remove_file(&header))
@@ -170,5 +183,5 @@ pub(crate) fn belongs_to_a_picture(path: &Path) -> bool {
 }
 
 fn unreadable(path: &Path, error: &dyn std::error::Error) -> Fault {
-    Fault::Input(format!("cannot read {}: {error}", path.display()))
+    Fault::Input(format!("cannot read {}: {error}", files::shown(path)))
 }

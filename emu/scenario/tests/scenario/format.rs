@@ -41,7 +41,11 @@ fn version_1_runs_and_reads_back_as_it_is_shown() {
 fn files_as_people_save_them_mean_the_same() {
     let plain = "name: café\nsteps:\n  - press: up\n  - wait: 300ms\n  - expect: { count: 1 }\n";
     let marked = format!("\u{feff}{plain}");
-    let files: [Vec<u8>; 10] = [
+    let files: [Vec<u8>; 13] = [
+        format!("description: |\n  Steps:\n  - press up, then\n  - power-cycle it\n{plain}").into(),
+        "# note\n---\n  {name: café,\n steps: [press: up, wait: 300ms, expect: { count: 1 }]}".into(),
+        // The last letter of the name lies across the end of the first piece that is read.
+        plain.replace("name:", &format!("name:{}", " ".repeat((16 << 10) - 9))).into(),
         marked.replace('\n', "\r\n").into(),
         plain.replace('\n', "\r").into(),
         marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
@@ -64,6 +68,12 @@ fn a_bad_step_gets_its_line_and_cause() {
     for (step, cause) in [
         ("wiat: 1s", "unknown step `wiat`; did you mean `wait`?"),
         ("trun: { knob: 1 }", "did you mean `turn`?"),
+        ("delay: 1s", "did you mean `wait`?"),
+        ("take-screenshot: { part-id: lcd }", "did you mean `snapshot`?"),
+        ("expect: { ! count: 1 }", "starts with `!` in quotes"),
+        ("expect: { count: '>= many' }", "is not a comparison"),
+        ("screenshot: a\n      power-cycle", "would not run"),
+        ("screenshot: 'a\n        - expect: b'", "would not run"),
         ("xyzzy", "the nearest is"),
         ("press:up", "a colon and a space: `press: up`"),
         ("press:", "expected a button's name, found nothing"),
@@ -109,6 +119,10 @@ fn a_bad_top_level_gets_its_line_and_cause() {
         ("steps:\n  - snapshot: a\n    - power-cycle", "f.yaml:3: not valid YAML"),
         ("steps:\n  - snapshot: a\n      - power-cycle", "f.yaml:3: this step is indented further"),
         ("steps:\n\t- wait: 1s\n  - wait: 1s", "f.yaml:3: some lines are indented with tabs"),
+        ("description:\n  - expect: { a: 1 }\nsteps: [wait: 1s]", "f.yaml:2: this is under `description:`"),
+        ("author:\n  - turn: { a: 1 }\nsteps: [wait: 1s]", "f.yaml:2: this is under `author:`"),
+        ("steps: [wait: 1s]\ndescription: |\n  so\n  - expect: { a: 1 }", "f.yaml:2: this text runs on over"),
+        ("steps:\n- wait: 1s # so\u{2028}- expect: { a: 1 }", "f.yaml:2: a step follows a line break"),
         ("- wait: 1s", "f.yaml:1: expected a scenario"),
         ("name: a\nstpes: []", "f.yaml:2: unknown key `stpes`; did you mean `steps`?"),
         ("steps:\n  wait: 1s", "f.yaml:1: expected a list of steps"),
@@ -129,6 +143,21 @@ fn files_past_the_limits_are_refused() {
     let file = tempfile::NamedTempFile::new().unwrap();
     file.as_file().set_len((64 << 20) + 1).unwrap();
     assert!(Scenario::load(&file, &[]).unwrap_err().cause.contains("at most 64 MiB"));
+}
+
+#[test]
+fn json_is_read_a_step_at_a_time_and_what_cannot_be_is_refused() {
+    let steps = vec![format!(r#"{{"press": "{}"}}"#, "a".repeat(1_000)); 1_100].join(",");
+    let json = Scenario::parse("f.yaml", &format!(r#"{{"steps": [{steps}]}}"#), &[]);
+    assert_eq!(json.unwrap().step_count(), 1_100);
+    assert!(refusal(&format!("steps:\n  [{steps}]")).ends_with("may hold at most 1 MiB"));
+}
+
+#[test]
+fn a_git_lfs_pointer_is_named() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    fs::write(&file, "version https://git-lfs.github.com/spec/v1\noid sha256:0\nsize 9\n").unwrap();
+    assert!(Scenario::load(&file, &[]).unwrap_err().cause.contains("Git LFS pointer"));
 }
 
 #[test]

@@ -4,4 +4,6 @@ mod causes;
 mod format;
 mod lamp;
 mod recording;
+mod spoiled;
 mod steps;
+mod suites;
