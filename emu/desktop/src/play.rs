@@ -7,7 +7,7 @@ use std::time::Duration;
 use mino_scenario::files::{self, Kind};
 use mino_scenario::{Fault, Scenario};
 use mino_sim::window::{Request, Window};
-use mino_sim::{Device, Emulator, Options};
+use mino_sim::{Device, Machine, Options};
 use signal_hook::consts::TERM_SIGNALS;
 
 use crate::player::Player;
@@ -17,43 +17,40 @@ use crate::storage::OpenStorage;
 use crate::{Args, Error, Storage};
 
 /// Plays `device` until its window is closed. `storage` is not used while recording or replaying,
-/// since a scenario starts blank.
+/// since a scenario starts blank. F9 gives fresh RAM if the device is [`isolated`](Device::isolated).
 ///
 /// # Errors
 ///
 /// If there is no display, a file cannot be used, or the firmware crashes. The recording, the sound
 /// file and the storage are saved even then.
 pub fn run(device: &Device, args: &Args, storage: Option<Storage>) -> Result<(), Error> {
-    let bounce = Duration::from_millis(args.bounce.unwrap_or(0));
-    let mut device = device
-        .clone()
-        .with_hardware(|hardware| if bounce.is_zero() { hardware } else { hardware.bounce(bounce) });
     let mut options = Options::seeded(args.seed.unwrap_or_else(|| fastrand::u32(..).into()));
     options.hang_timeout.take_if(|_| args.no_hang_timers);
+    options.bounce = args.bounce.map(Duration::from_millis);
 
     let replay =
-        args.replay.as_ref().map(|path| Player::replay(&device, &options, path, args.until.as_deref()));
+        args.replay.as_ref().map(|path| Player::replay(device, &options, path, args.until.as_deref()));
     let replay = replay.transpose()?;
-    let mut window = Window::open(&device, args.scale)?;
+    let mut window = Window::open(device, args.scale)?;
     let storage = storage.filter(|_| args.record.is_none() && replay.is_none());
     check_outputs(args, storage.as_ref())?;
-    let storage = storage.map(|storage| storage.open(&mut device, &mut window)).transpose()?;
+    let storage = storage.map(|storage| storage.open(&mut options, &mut window)).transpose()?;
     let recording = args.record.as_ref().map(|path| Recording::new(path, options.seed));
     let sound = Sound::open(args)?;
     let mut player = match replay {
         Some(player) => player,
-        None => Player::Person(Box::new(Emulator::boot(&device, options)?)),
+        None => Player::person(device, options)?,
     };
 
     let mut play = Play { window, sound, recording, storage };
     let stop = stop_flag();
     let mut outcome = Ok(());
     while outcome.is_ok() && !stop.load(Ordering::Relaxed) {
-        let Some(requests) = play.window.requests(player.emulator()) else { break };
+        let Some(requests) = play.window.requests_for(player.machine()) else { break };
         outcome = play.turn(&mut player, &requests);
         player = player.hand_over_if_finished(&mut play.window)?;
     }
-    let saved = play.finish(player.emulator(), outcome.is_ok());
+    let saved = play.finish(player.machine(), outcome.is_ok());
     outcome.and(saved)
 }
 
@@ -95,27 +92,27 @@ impl Play {
     fn turn(&mut self, player: &mut Player, requests: &[Request]) -> Result<(), Error> {
         let outcome = requests.iter().try_for_each(|request| {
             match &mut self.recording {
-                Some(recording) => recording.note(request, player.emulator(), &mut self.window)?,
+                Some(recording) => recording.note(request, player.machine(), &mut self.window)?,
                 None if *request == Request::Snapshot => self.window.say("snapshots need --record FILE"),
                 None => {}
             }
             player.carry_out(request)
         });
-        let emulator = player.emulator();
+        let machine = player.machine();
         if let Some(recording) = &mut self.recording {
-            recording.keep_up(emulator.now())?;
+            recording.keep_up(machine.now())?;
         }
-        let events = emulator.take_events();
-        self.window.show(emulator.board(), &events);
+        let events = machine.take_events();
+        self.window.show_machine(machine, &events);
         self.sound.follow(&events, self.window.is_frozen())?;
         if let Some(storage) = &mut self.storage {
-            storage.save(emulator.board())?;
+            storage.save(machine)?;
         }
         outcome
     }
 
-    fn finish(self, emulator: &Emulator, ended_well: bool) -> Result<(), Error> {
-        let recorded = self.recording.map_or(Ok(()), |recording| recording.finish(emulator, ended_well));
-        self.sound.finish(emulator.now()).and(recorded)
+    fn finish(self, machine: &mut dyn Machine, ended_well: bool) -> Result<(), Error> {
+        let recorded = self.recording.map_or(Ok(()), |recording| recording.finish(machine, ended_well));
+        self.sound.finish(machine.now()).and(recorded)
     }
 }

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use mino_scenario::files::{self, WriteError, shown};
 use mino_scenario::{Fault, Recorder, Snapshots};
-use mino_sim::Emulator;
+use mino_sim::Machine;
 use mino_sim::window::{Request, Window};
 
 use crate::{Error, tell};
@@ -33,14 +33,14 @@ impl Recording {
     pub(crate) fn note(
         &mut self,
         request: &Request,
-        emulator: &Emulator,
+        machine: &mut dyn Machine,
         window: &mut Window,
     ) -> Result<(), Error> {
-        let now = emulator.now();
+        let now = machine.now();
         match request {
             Request::Button(name, state) => self.recorder.button(now, name, *state),
             Request::PowerCycle => self.recorder.power_cycle(now),
-            Request::Snapshot => window.say(&format!("recorded snapshot {}", self.snapshot(emulator)?)),
+            Request::Snapshot => window.say(&format!("recorded snapshot {}", self.snapshot(machine)?)),
             _ => return Ok(()),
         }
         self.has_news = true;
@@ -54,9 +54,9 @@ impl Recording {
     }
 
     /// Play that ended well closes with a snapshot, so that the scenario always checks something.
-    pub(crate) fn finish(mut self, emulator: &Emulator, ended_well: bool) -> Result<(), Error> {
-        let closed = if ended_well { self.snapshot(emulator).map(drop) } else { Ok(()) };
-        self.save(emulator.now())?;
+    pub(crate) fn finish(mut self, machine: &mut dyn Machine, ended_well: bool) -> Result<(), Error> {
+        let closed = if ended_well { self.snapshot(machine).map(drop) } else { Ok(()) };
+        self.save(machine.now())?;
         tell(&format!("recorded {}", shown(&self.path)));
         Ok(closed?)
     }
@@ -69,9 +69,9 @@ impl Recording {
         self.recorder.save(&self.path, now_ms)
     }
 
-    fn snapshot(&mut self, emulator: &Emulator) -> Result<String, Fault> {
+    fn snapshot(&mut self, machine: &mut dyn Machine) -> Result<String, Fault> {
         let mut recorder = self.recorder.clone();
-        let name = recorder.snapshot(emulator.now(), &emulator.board().picture());
+        let name = recorder.snapshot(machine.now(), &machine.picture()?);
         keep_earlier_file(&Snapshots::beside(&self.path).accepted_path(&name))?;
         self.recorder = recorder;
         Ok(name)

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use mino_sim::window::Window;
-use mino_sim::{Board, Device, Eeprom, EepromChip, EepromFile, EepromFileError};
+use mino_sim::{EepromChip, EepromFile, EepromFileError, Machine, Options, Part};
 
 use crate::{Error, tell};
 
@@ -31,8 +31,8 @@ impl Storage {
         &self.path
     }
 
-    /// Fits `device` with what the file holds. A second window plays on a copy that it does not save.
-    pub(crate) fn open(self, device: &mut Device, window: &mut Window) -> Result<OpenStorage, Error> {
+    /// Starts the part with what the file holds. A second window plays on a copy that it does not save.
+    pub(crate) fn open(self, options: &mut Options, window: &mut Window) -> Result<OpenStorage, Error> {
         let (eeprom, file) = match EepromFile::open(&self.path, self.chip) {
             Ok(file) => (file.eeprom(), Some(file)),
             Err(busy @ EepromFileError::InUse(_)) => {
@@ -42,14 +42,18 @@ impl Storage {
             }
             Err(error) => return Err(error.into()),
         };
-        *device = device.clone().with_hardware(|hardware| hardware.part(&self.part, move |_| eeprom.clone()));
+        options.parts.extend(eeprom.save().map(|state| (self.part.clone(), state)));
         Ok(OpenStorage { part: self.part, file })
     }
 }
 
 impl OpenStorage {
-    pub(crate) fn save(&mut self, board: &Board) -> Result<(), Error> {
+    pub(crate) fn save(&mut self, machine: &mut dyn Machine) -> Result<(), Error> {
         let Some(file) = &mut self.file else { return Ok(()) };
-        Ok(board.with_part(&self.part, |eeprom: &mut Eeprom| file.save(eeprom)).unwrap_or(Ok(()))?)
+        // After a crash that left nothing to look at, the file keeps what it has.
+        let Ok(Some(state)) = machine.save_part(&self.part) else { return Ok(()) };
+        let mut eeprom = file.eeprom();
+        eeprom.restore(&state);
+        Ok(file.save(&eeprom)?)
     }
 }

@@ -1,15 +1,16 @@
 //! The emulator as a target.
 
 use mino_panel::{Blank, Picture, Trace};
-use mino_sim::{ButtonState, Crash, Device, Emulator, Event, Options, Values};
+use mino_sim::{ButtonState, Crash, Device, Event, Machine, Options, StepError, Values};
 
 use crate::{Build, Description, Fault, PixelsFrom, Restart, Target};
 
-/// The `emu` target: a [`Device`] on simulated parts.
+/// The `emu` target: a [`Device`] on simulated parts, with fresh RAM at each boot if it is
+/// [`isolated`](Device::isolated).
 pub struct Emulated {
     device: Device,
     options: Options,
-    emulator: Option<Emulator>,
+    machine: Option<Box<dyn Machine>>,
 }
 
 impl Emulated {
@@ -20,20 +21,29 @@ impl Emulated {
 
     /// The seed in `options` gives way to each scenario's.
     pub fn with_options(device: &Device, options: Options) -> Self {
-        Self { device: device.clone(), options, emulator: None }
+        Self { device: device.clone(), options, machine: None }
     }
 
-    fn booted(&mut self) -> Result<&mut Emulator, Fault> {
-        self.emulator.as_mut().ok_or_else(|| Fault::Input("the emulator has not been booted".into()))
+    fn booted(&mut self) -> Result<&mut (dyn Machine + 'static), Fault> {
+        self.machine.as_deref_mut().ok_or_else(|| Fault::Input("the emulator has not been booted".into()))
     }
 }
 
 impl From<Crash> for Fault {
     fn from(crash: Crash) -> Self {
         match crash {
-            Crash::UnknownButton(_) => Self::Input(crash.to_string()),
-            Crash::NoThread(_) => Self::Rig(crash.to_string()),
+            Crash::UnknownButton(_) | Crash::PartTooBusy(_) => Self::Input(crash.to_string()),
+            Crash::NoThread(_) | Crash::NoProcess(_) => Self::Rig(crash.to_string()),
             _ => Self::Crash(crash.to_string()),
+        }
+    }
+}
+
+impl From<StepError> for Fault {
+    fn from(error: StepError) -> Self {
+        match error {
+            StepError::Crash(crash) => crash.into(),
+            refusal => Self::Input(refusal.to_string()),
         }
     }
 }
@@ -41,18 +51,24 @@ impl From<Crash> for Fault {
 impl Target for Emulated {
     fn describe(&self) -> Description {
         let buttons = self.device.buttons().into_iter().map(String::from).collect();
+        let unobserved_checks = self.device.unobserved_checks();
+        let assumed = (!unobserved_checks.is_empty())
+            .then_some("the SPI clock and mode, until `Hardware::spi` states them");
+        let blind_spots =
+            ["the processor's own time", "the real wiring and glass"].into_iter().chain(assumed);
         Description {
             part_steps: self.device.steps(),
-            blind_spots: ["the processor's own time", "the real wiring and glass"].map(String::from).into(),
+            blind_spots: blind_spots.map(String::from).collect(),
+            unobserved_checks,
             ..Description::new("emu", PixelsFrom::Model, Build::BuiltIn, buttons)
         }
     }
 
     fn boot(&mut self, seed: u64) -> Result<(), Fault> {
-        self.emulator = None;
+        self.machine = None;
         self.options.seed = seed;
-        let emulator = Emulator::power_on(&self.device, self.options.clone());
-        self.emulator.insert(emulator).crash().map_or(Ok(()), |crash| Err(crash.clone().into()))
+        let machine = self.device.power_on(self.options.clone());
+        self.machine.insert(machine).crash().map_or(Ok(()), |crash| Err(crash.clone().into()))
     }
 
     fn set_button(&mut self, name: &str, state: ButtonState) -> Result<(), Fault> {
@@ -68,19 +84,19 @@ impl Target for Emulated {
     }
 
     fn deadline(&self) -> Option<u64> {
-        self.emulator.as_ref()?.deadline()
+        self.machine.as_ref()?.deadline()
     }
 
     fn values(&mut self) -> Result<Values, Fault> {
-        Ok(self.booted()?.values())
+        Ok(self.booted()?.values()?)
     }
 
     fn picture(&mut self) -> Result<Picture, Fault> {
-        Ok(self.booted()?.board().picture())
+        Ok(self.booted()?.picture()?)
     }
 
     fn blank(&self) -> Option<Blank> {
-        self.emulator.as_ref()?.board().blank()
+        self.machine.as_ref()?.blank()
     }
 
     fn power_cycle(&mut self) -> Result<Restart, Fault> {
@@ -89,14 +105,14 @@ impl Target for Emulated {
     }
 
     fn take_events(&mut self) -> Vec<Event> {
-        self.emulator.as_mut().map(Emulator::take_events).unwrap_or_default()
+        self.machine.as_mut().map(|machine| machine.take_events()).unwrap_or_default()
     }
 
     fn part_step(&mut self, name: &str, arguments: &Values) -> Result<u64, Fault> {
-        self.booted()?.step(name, arguments).map_err(|error| Fault::Input(error.to_string()))
+        Ok(self.booted()?.step(name, arguments)?)
     }
 
     fn take_trace(&mut self) -> Option<Trace> {
-        Some(self.emulator.as_ref().filter(|_| self.options.record_trace)?.board().take_trace())
+        self.machine.as_mut().filter(|_| self.options.record_trace)?.take_trace().ok()
     }
 }

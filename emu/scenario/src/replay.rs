@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::path::Path;
 
-use mino_sim::{Device, Emulator, Options};
+use mino_sim::{Crash, Device, Emulator, Machine, Options};
 
 use crate::{Emulated, Fault, Input, Mismatches, Report, RunOptions, Scenario, Status};
 
@@ -11,8 +11,8 @@ use crate::{Emulated, Fault, Input, Mismatches, Report, RunOptions, Scenario, St
 ///
 /// The scenario is first run unseen, which settles how long each `wait-until` takes. The replay ends where
 /// that run did: at the last step asked for, or at a step that failed.
-pub struct Replay {
-    emulator: Emulator,
+pub struct Replay<M: ?Sized = Emulator> {
+    emulator: Box<M>,
     inputs: VecDeque<(u64, Input)>,
     seed: u64,
     report: Report,
@@ -21,11 +21,51 @@ pub struct Replay {
 impl Replay {
     /// Boots `device` for the scenario at `path`. `until` is a step's number, counted from 1, or the name of a
     /// snapshot; that step is the last to run. The seed in `options` gives way to the scenario's.
-    pub fn new(
+    ///
+    /// # Errors
+    ///
+    /// If the scenario cannot be read or run, or the firmware crashes while booting.
+    pub fn new(device: &Device, options: Options, path: &Path, until: Option<&str>) -> Result<Self, Fault> {
+        Self::prepare(device, options, path, until, |options| Emulator::boot(device, options).map(Box::new))
+    }
+
+    /// Hands the emulator over. Buttons that the scenario holds are still down.
+    pub fn into_emulator(self) -> Emulator {
+        *self.emulator
+    }
+}
+
+impl Replay<dyn Machine> {
+    /// As [`new`](Replay::new), on the machine that [`Device::power_on`] gives.
+    ///
+    /// # Errors
+    ///
+    /// As for `new`.
+    pub fn on_machine(
+        device: &Device,
+        options: Options,
+        path: &Path,
+        until: Option<&str>,
+    ) -> Result<Self, Fault> {
+        Self::prepare(device, options, path, until, |options| {
+            let machine = device.power_on(options);
+            machine.crash().cloned().map_or(Ok(machine), Err)
+        })
+    }
+
+    /// Hands the machine over. Buttons that the scenario holds are still down.
+    pub fn into_machine(self) -> Box<dyn Machine> {
+        self.emulator
+    }
+}
+
+impl<M: Machine + ?Sized> Replay<M> {
+    fn prepare(
         device: &Device,
         mut options: Options,
         path: &Path,
         until: Option<&str>,
+        boot: impl FnOnce(Options) -> Result<Box<M>, Crash>,
     ) -> Result<Self, Fault> {
         let scenario = Scenario::load(path, &device.steps())?;
         let until = until.map(|step| scenario.step_number(step)).transpose()?;
@@ -38,12 +78,7 @@ impl Replay {
         {
             return Err(Fault::Input(failure.located(path)));
         }
-        Ok(Self {
-            emulator: Emulator::boot(device, options)?,
-            inputs: inputs.into(),
-            seed: scenario.seed(),
-            report,
-        })
+        Ok(Self { emulator: boot(options)?, inputs: inputs.into(), seed: scenario.seed(), report })
     }
 
     /// The scenario's seed.
@@ -57,11 +92,15 @@ impl Replay {
     }
 
     /// The emulator, to look at and to take events from.
-    pub fn emulator(&mut self) -> &mut Emulator {
+    pub fn emulator(&mut self) -> &mut M {
         &mut self.emulator
     }
 
     /// Plays up to game time `ms`, or to the end if that is sooner. Returns whether the end has been reached.
+    ///
+    /// # Errors
+    ///
+    /// If the firmware crashes.
     pub fn run_until(&mut self, ms: u64) -> Result<bool, Fault> {
         while let Some((at_ms, input)) = self.inputs.pop_front_if(|(at_ms, _)| *at_ms <= ms) {
             self.emulator.run_until(at_ms)?;
@@ -69,17 +108,12 @@ impl Replay {
                 Input::Button(name, state) => self.emulator.set_button(&name, state)?,
                 Input::PowerCycle => self.emulator.power_cycle()?,
                 Input::Part(name, arguments) => {
-                    self.emulator.step(&name, &arguments).map_err(|error| Fault::Input(error.to_string()))?;
+                    self.emulator.step(&name, &arguments)?;
                 }
             }
         }
         let end = self.report.evidence.game_ms;
         self.emulator.run_until(ms.min(end))?;
         Ok(ms >= end)
-    }
-
-    /// Hands the emulator over. Buttons that the scenario holds are still down.
-    pub fn into_emulator(self) -> Emulator {
-        self.emulator
     }
 }

@@ -1,15 +1,15 @@
 //! The handle through which firmware gets its peripherals and tests look at the hardware.
 
-use std::any::Any;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
-use mino_panel::{Blank, Line, Nanos, Picture, Trace};
+use mino_panel::{Blank, Level, Line, Nanos, Output, Picture, Trace};
 use spin::Yield;
 use spin::mutex::{SpinMutex, SpinMutexGuard};
 
-use crate::bus::{Buzzer, Delay, I2c, InputPin, Log, OutputPin, SpiBus, SpiDevice};
+use crate::bus::{Buzzer, Delay, I2c, InputPin, Log, OutputPin, Source, SpiBus, SpiDevice, Wire};
 use crate::input::Change;
+use crate::runtime::Look;
 use crate::world::World;
 use crate::{ButtonState, Event, Hardware, Part, Value, runtime};
 
@@ -17,13 +17,15 @@ use crate::{ButtonState, Event, Hardware, Part, Value, runtime};
 #[derive(Clone)]
 pub struct Board(Arc<Shared>);
 
+pub(crate) type WorldGuard<'a> = SpinMutexGuard<'a, World, Yield>;
+
 struct Shared {
     /// Taken for every edge of a pin, so it has to be cheap. Host and firmware take turns, and never wait for it.
     world: SpinMutex<World, Yield>,
     // These two are outside the lock, which hung firmware may be holding.
     powered: AtomicBool,
-    /// Counts the firmware's waits, to tell a long run from a hang.
-    waits: AtomicU64,
+    /// Counts the firmware's waits and its work towards them, to tell a long run from a hang.
+    progress: AtomicU64,
 }
 
 /// Peripherals for the firmware.
@@ -31,12 +33,18 @@ struct Shared {
 /// Those that take a name panic if the [`Hardware`] has no such thing, which an
 /// [`Emulator`](crate::Emulator) reports as a crash.
 impl Board {
+    /// The board that the calling firmware runs on, for code that is handed nothing, such as a handler.
+    pub fn current() -> Option<Self> {
+        runtime::current_board()
+    }
+
     /// The seed of this run, for the firmware's own randomness.
     pub fn seed(&self) -> u64 {
         self.lock().seed
     }
 
-    /// The display's SPI bus, with chip select left to the firmware through [`cs`](Self::cs).
+    /// The SPI bus, which reaches every chip on it. The firmware works their chip selects: the display's is
+    /// [`cs`](Self::cs), and a part's is its [`output`](Self::output) named `cs`.
     pub fn spi_bus(&self) -> SpiBus {
         SpiBus::new(self)
     }
@@ -59,40 +67,69 @@ impl Board {
 
     /// The display's chip select. It starts high.
     pub fn cs(&self) -> OutputPin {
-        OutputPin::display(self, Line::ChipSelect)
+        OutputPin::new(self, Wire::Display(Line::ChipSelect))
     }
 
     /// The display's data/command pin.
     pub fn dc(&self) -> OutputPin {
-        OutputPin::display(self, Line::DataCommand)
+        OutputPin::new(self, Wire::Display(Line::DataCommand))
     }
 
     /// The display's reset pin. It starts high.
     pub fn reset(&self) -> OutputPin {
-        OutputPin::display(self, Line::Reset)
+        OutputPin::new(self, Wire::Display(Line::Reset))
     }
 
     /// The display's backlight. It starts on, as if tied to the supply.
     pub fn backlight(&self) -> OutputPin {
-        OutputPin::display(self, Line::Backlight)
+        OutputPin::new(self, Wire::Display(Line::Backlight))
     }
 
-    /// A button's pin, which is low while it is pressed.
+    /// An e-paper display's BUSY pin.
+    pub fn busy(&self) -> InputPin {
+        InputPin::new(self, Source::Display(Output::Busy))
+    }
+
+    /// The display's tearing pin.
+    pub fn tearing(&self) -> InputPin {
+        InputPin::new(self, Source::Display(Output::Tearing))
+    }
+
+    /// D0 to D7 of the display's parallel bus.
+    pub fn data_pins(&self) -> [OutputPin; 8] {
+        std::array::from_fn(|bit| OutputPin::new(self, Wire::Data(bit as u8)))
+    }
+
+    /// The write strobe of the display's parallel bus, which takes a byte as it rises. It starts high.
+    pub fn wr(&self) -> OutputPin {
+        self.lock().display.panel.use_parallel_bus();
+        OutputPin::new(self, Wire::Strobe)
+    }
+
+    /// A pin that leads to no part, such as an LED's. It starts low, and its level is published under `name` as
+    /// `high` or `low`.
+    pub fn indicator(&self, name: &str) -> OutputPin {
+        let mut pin = OutputPin::new(self, Wire::Indicator(name.to_owned()));
+        pin.drive(Level::Low);
+        pin
+    }
+
+    /// A button's pin.
     #[track_caller]
     pub fn button(&self, name: &str) -> InputPin {
-        InputPin::new(self, self.expect_input(name))
+        InputPin::new(self, Source::Input(self.expect_input(name)))
     }
 
     /// A pin that a part drives.
     #[track_caller]
     pub fn input(&self, part: &str, pin: &str) -> InputPin {
-        InputPin::new(self, self.expect_input(&format!("{part}.{pin}")))
+        InputPin::new(self, Source::Input(self.expect_input(&format!("{part}.{pin}"))))
     }
 
     /// A pin that a part listens to.
     #[track_caller]
     pub fn output(&self, part: &str, pin: &str) -> OutputPin {
-        OutputPin::part(self, self.expect_part(part), pin)
+        OutputPin::new(self, Wire::Part { index: self.expect_part(part), pin: pin.to_owned() })
     }
 
     /// A delay, blocking or async.
@@ -112,7 +149,9 @@ impl Board {
 
     /// Publishes a value that scenarios can `expect`.
     pub fn publish(&self, name: &str, value: impl Into<Value>) {
-        self.lock().values.insert(name.to_owned(), value.into());
+        let value = value.into();
+        self.lock().values.insert(name.to_owned(), value);
+        drop(runtime::look(self, Look::Other));
     }
 }
 
@@ -120,11 +159,7 @@ impl Board {
 impl Board {
     /// A cold board with no firmware, for trying a driver directly.
     pub fn new(hardware: &Hardware, seed: u64) -> Self {
-        Self(Arc::new(Shared {
-            world: SpinMutex::new(World::new(hardware, seed)),
-            powered: true.into(),
-            waits: 0.into(),
-        }))
+        Self::holding(World::new(hardware, seed))
     }
 
     /// Ends a frame. An [`Emulator`](crate::Emulator) does so whenever the firmware waits.
@@ -166,7 +201,7 @@ impl Board {
     pub fn with_part<P: Part, T>(&self, name: &str, look: impl FnOnce(&mut P) -> T) -> Option<T> {
         let mut world = self.lock();
         let index = world.part_index(name)?;
-        (&mut *world.parts[index].1 as &mut dyn Any).downcast_mut().map(look)
+        world.parts[index].downcast().map(look)
     }
 
     /// Lets this many more bytes reach the display, then fails one write.
@@ -187,14 +222,28 @@ impl Board {
 }
 
 impl Board {
+    pub(crate) fn holding(world: World) -> Self {
+        Self(Arc::new(Shared { world: SpinMutex::new(world), powered: true.into(), progress: 0.into() }))
+    }
+
     /// Every use of the hardware passes here, so this is also where firmware stops when its power
     /// is cut.
     #[inline]
-    pub(crate) fn lock(&self) -> SpinMutexGuard<'_, World, Yield> {
+    pub(crate) fn lock(&self) -> WorldGuard<'_> {
         if !self.is_powered() && runtime::can_stop() {
             runtime::stop();
         }
+        self.lock_unpowered()
+    }
+
+    #[inline]
+    pub(crate) fn lock_unpowered(&self) -> WorldGuard<'_> {
         self.0.world.lock()
+    }
+
+    /// For looking at a board whose firmware may have died holding it.
+    pub(crate) fn try_lock(&self) -> Option<WorldGuard<'_>> {
+        self.0.world.try_lock()
     }
 
     pub(crate) fn is_powered(&self) -> bool {
@@ -210,16 +259,19 @@ impl Board {
         self.0.powered.store(true, Ordering::Relaxed);
     }
 
-    pub(crate) fn count_wait(&self) {
-        self.0.waits.fetch_add(1, Ordering::Relaxed);
+    #[inline]
+    pub(crate) fn count_progress(&self) {
+        // Only the thread that has the turn writes it.
+        self.0.progress.store(self.progress() + 1, Ordering::Relaxed);
     }
 
-    pub(crate) fn waits(&self) -> u64 {
-        self.0.waits.load(Ordering::Relaxed)
+    #[inline]
+    pub(crate) fn progress(&self) -> u64 {
+        self.0.progress.load(Ordering::Relaxed)
     }
 
     #[track_caller]
-    fn expect_input(&self, name: &str) -> usize {
+    pub(crate) fn expect_input(&self, name: &str) -> usize {
         let inputs = &self.lock().inputs;
         let Some(index) = inputs.find(name) else {
             panic!("the hardware has no input {name:?}; it has {:?}", inputs.names());

@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
-use mino_panel::Profile;
+use mino_panel::{Check, Profile};
 
-use crate::{Board, Hardware, Values, runtime};
+use crate::process::{Isolated, Isolation};
+use crate::{Board, Emulator, Hardware, Machine, Options, Values, process, runtime};
 
 /// Firmware that is told the time and answers with its next deadline.
 pub trait Firmware {
@@ -29,6 +30,7 @@ pub struct Device {
     name: String,
     pub(crate) hardware: Hardware,
     pub(crate) program: Arc<dyn Fn(&Board) + Send + Sync>,
+    isolation: Option<Arc<Isolation>>,
 }
 
 impl Device {
@@ -57,17 +59,41 @@ impl Device {
         hardware: Hardware,
         main: impl AsyncFn(&Board) + Send + Sync + 'static,
     ) -> Self {
-        Self::new(name, hardware, move |board| runtime::run_future(board, main(board)))
+        Self::new(name, hardware, move |board| runtime::run_async(board, main(board)))
     }
 
     fn new(name: &str, hardware: Hardware, program: impl Fn(&Board) + Send + Sync + 'static) -> Self {
-        Self { name: name.to_owned(), hardware, program: Arc::new(program) }
+        Self { name: name.to_owned(), hardware, program: Arc::new(program), isolation: None }
     }
 
-    /// The same firmware on changed hardware.
+    /// Gives each boot fresh RAM, in a process of its own, wherever the device is started by
+    /// [`power_on`](Self::power_on). `test_folder` and `main` call this, so few programs need to.
+    ///
+    /// Such a process is this program started again, with the same arguments. There, the same call becomes the
+    /// firmware and never returns, and each earlier one returns `None`, at which its caller should return at once.
+    /// So call it early, and with the same device every time. With `MINO_IN_PROCESS` set, the device stays as it is.
+    #[must_use]
+    pub fn isolated(self) -> Option<Self> {
+        if self.isolation.is_some() || std::env::var_os("MINO_IN_PROCESS").is_some() {
+            return Some(self);
+        }
+        Some(Self { isolation: Some(Arc::new(process::isolate(&self)?)), ..self })
+    }
+
+    /// Boots from cold, up to the first settled frame or a [`crash`](Machine::crash): in a process of its own if
+    /// the device is [`isolated`](Self::isolated), and else as an [`Emulator`].
+    pub fn power_on(&self, options: Options) -> Box<dyn Machine> {
+        match &self.isolation {
+            Some(isolation) => Box::new(Isolated::power_on(self, isolation, options)),
+            None => Box::new(Emulator::power_on(self, options)),
+        }
+    }
+
+    /// The same firmware on changed hardware. It is no longer [`isolated`](Self::isolated), since another process
+    /// would not know of the change.
     #[must_use]
     pub fn with_hardware(self, change: impl FnOnce(Hardware) -> Hardware) -> Self {
-        Self { hardware: change(self.hardware), ..self }
+        Self { hardware: change(self.hardware), isolation: None, ..self }
     }
 
     /// The name that windows and reports show.
@@ -78,6 +104,12 @@ impl Device {
     /// The display module.
     pub fn profile(&self) -> &Profile {
         &self.hardware.profile
+    }
+
+    /// The wire checks that cannot fire, because the [`Hardware`] does not state what they judge.
+    pub fn unobserved_checks(&self) -> Vec<Check> {
+        let is_assumed = self.hardware.spi.is_none() && self.profile().i2c_address().is_none();
+        if is_assumed { vec![Check::ClockTooFast, Check::SpiMode] } else { Vec::new() }
     }
 
     /// The buttons' names.

@@ -2,70 +2,18 @@
 
 use std::time::Duration;
 
+use mino_panel::{Blank, Picture, Trace};
+
 use crate::runtime::FirmwareThread;
-use crate::{Board, ButtonState, Device, Event, StepError, Values};
-
-/// How to boot a [`Device`].
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Options {
-    /// Decides the firmware's randomness, the noise in display memory and button bounce.
-    pub seed: u64,
-    /// Whether to keep the display's traffic for [`Board::take_trace`].
-    pub record_trace: bool,
-    /// How much real time the firmware may take between two waits. `None` suits a debugger.
-    pub hang_timeout: Option<Duration>,
-}
-
-impl Options {
-    /// No trace, and a hang after 5 s.
-    pub fn seeded(seed: u64) -> Self {
-        Self { seed, record_trace: false, hang_timeout: Some(Duration::from_secs(5)) }
-    }
-}
-
-impl Default for Options {
-    fn default() -> Self {
-        Self::seeded(0)
-    }
-}
-
-/// Why the firmware cannot go on.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-pub enum Crash {
-    /// The firmware panicked.
-    #[error("the firmware panicked{}: {message}", location.as_ref().map_or_else(String::new, |at| format!(" at {at}")))]
-    Panic {
-        /// The panic's message.
-        message: String,
-        /// File, line and column.
-        location: Option<String>,
-    },
-    /// The firmware ran on without waiting. Its thread ends when it next touches the hardware.
-    #[error("the firmware hangs: it did not return or reach a delay within {0:?}")]
-    Hang(Duration),
-    /// The firmware keeps answering with a deadline that is not in the future.
-    #[error("time never advances: at {at_ms} ms the firmware keeps asking to be polled at once")]
-    TimeNeverAdvances {
-        /// On the firmware's clock.
-        at_ms: u64,
-    },
-    /// The firmware's thread ended by itself.
-    #[error("the firmware's thread ended")]
-    Returned,
-    /// The system would not start the firmware's thread.
-    #[error("cannot start a thread for the firmware: {0}")]
-    NoThread(String),
-    /// The caller named a button that the hardware does not have.
-    #[error("there is no button named {0:?}")]
-    UnknownButton(String),
-}
+use crate::{Board, ButtonState, Crash, Device, Event, Machine, Options, StepError, Values};
 
 /// A booted [`Device`]. Between calls the firmware is at rest and its frame is settled.
 ///
 /// After a [`Crash`] the board can still be looked at, and whatever would run the firmware returns
 /// that crash again.
+///
+/// The firmware runs in this process, so its statics outlive a power cycle and are shared with every other
+/// `Emulator`. [`Device::isolated`] avoids that.
 pub struct Emulator {
     device: Device,
     board: Board,
@@ -87,10 +35,7 @@ impl Emulator {
 
     /// As [`boot`](Self::boot), but keeps a [`crash`](Self::crash) along with the events that led to it.
     pub fn power_on(device: &Device, options: Options) -> Self {
-        let board = Board::new(&device.hardware, options.seed);
-        if options.record_trace {
-            board.record_trace();
-        }
+        let board = Board::holding(options.cold_world(device));
         let firmware =
             FirmwareThread::boot(device, &board, options.hang_timeout).inspect_err(|_| board.cut_power());
         Self { device: device.clone(), board, hang_timeout: options.hang_timeout, firmware }
@@ -151,10 +96,7 @@ impl Emulator {
     /// If there is no such button, or the firmware crashes.
     pub fn press(&mut self, name: &str, release_ms: u64, until_ms: u64) -> Result<(), Crash> {
         let index = self.button(name)?;
-        let mut world = self.board.lock();
-        world.move_button(index, ButtonState::Pressed);
-        world.schedule.release = Some((index, release_ms.max(world.schedule.now_ms)));
-        drop(world);
+        self.board.lock().begin_press(index, release_ms);
         self.run_until(until_ms.max(release_ms))
     }
 
@@ -165,13 +107,9 @@ impl Emulator {
     /// If the firmware crashes.
     pub fn run_until(&mut self, ms: u64) -> Result<(), Crash> {
         let firmware = self.firmware()?;
-        let mut world = self.board.lock();
-        world.schedule.horizon_ms = ms.max(world.schedule.now_ms);
-        if !world.advance() {
-            world.emit_findings();
+        if !self.board.lock().run_towards(ms) {
             return Ok(());
         }
-        drop(world);
         firmware.run().inspect_err(|crash| self.give_up(crash))
     }
 
@@ -197,15 +135,12 @@ impl Emulator {
     ///
     /// If no such part answers to the step, or it refuses the entry.
     pub fn step(&mut self, name: &str, entries: &Values) -> Result<u64, StepError> {
-        let mut world = self.board.lock();
-        entries
-            .iter()
-            .try_fold(0, |longest_ms, (key, value)| Ok(world.step(name, key, value)?.max(longest_ms)))
+        self.board.lock().step(name, entries)
     }
 
     fn button(&self, name: &str) -> Result<usize, Crash> {
         self.firmware()?;
-        self.board.lock().inputs.find(name).ok_or_else(|| Crash::UnknownButton(name.to_owned()))
+        self.board.lock().button_index(name)
     }
 
     fn firmware(&self) -> Result<&FirmwareThread, Crash> {
@@ -215,6 +150,68 @@ impl Emulator {
     fn give_up(&mut self, crash: &Crash) {
         self.board.cut_power();
         self.firmware = Err(crash.clone());
+    }
+}
+
+impl Machine for Emulator {
+    fn device(&self) -> &Device {
+        self.device()
+    }
+
+    fn crash(&self) -> Option<&Crash> {
+        self.crash()
+    }
+
+    fn now(&self) -> u64 {
+        self.now()
+    }
+
+    fn deadline(&self) -> Option<u64> {
+        self.deadline()
+    }
+
+    fn blank(&self) -> Option<Blank> {
+        self.board.blank()
+    }
+
+    fn picture(&mut self) -> Result<Picture, Crash> {
+        Ok(self.board.picture())
+    }
+
+    fn values(&mut self) -> Result<Values, Crash> {
+        Ok(Self::values(self))
+    }
+
+    fn save_part(&mut self, name: &str) -> Result<Option<Vec<u8>>, Crash> {
+        Ok(self.board.lock().save_part(name))
+    }
+
+    fn take_events(&mut self) -> Vec<Event> {
+        self.take_events()
+    }
+
+    fn take_trace(&mut self) -> Result<Trace, Crash> {
+        Ok(self.board.take_trace())
+    }
+
+    fn set_button(&mut self, name: &str, state: ButtonState) -> Result<(), Crash> {
+        self.set_button(name, state)
+    }
+
+    fn press(&mut self, name: &str, release_ms: u64, until_ms: u64) -> Result<(), Crash> {
+        self.press(name, release_ms, until_ms)
+    }
+
+    fn run_until(&mut self, ms: u64) -> Result<(), Crash> {
+        self.run_until(ms)
+    }
+
+    fn power_cycle(&mut self) -> Result<(), Crash> {
+        self.power_cycle()
+    }
+
+    fn step(&mut self, name: &str, entries: &Values) -> Result<u64, StepError> {
+        self.step(name, entries)
     }
 }
 

@@ -1,9 +1,10 @@
 //! What a run leaves behind.
 
-use mino_panel::{Finding, Frame};
+use mino_panel::{Finding, Frame, Hint, Repeats};
+use serde::{Deserialize, Serialize};
 
 /// Something that happened on the board.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Event {
     /// Game time since the first boot. It runs on across a power cycle.
     pub at_ms: u64,
@@ -12,7 +13,7 @@ pub struct Event {
 }
 
 /// The kinds of [`Event`].
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum EventKind {
     /// The firmware came to rest after sending something to the display.
@@ -23,4 +24,8 @@ pub enum EventKind {
     Tone(Option<u32>),
     /// A wire check tripped.
     Finding(Finding),
+    /// A wire check tripped more often than its findings show.
+    Repeats(Repeats),
+    /// Advice on the hardware's description, where the firmware has done nothing wrong.
+    Hint(Hint),
 }

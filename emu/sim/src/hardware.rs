@@ -3,9 +3,12 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use mino_panel::{Check, Profile, SpiSettings};
+use mino_panel::{Check, Level, Profile, SpiSettings};
 
 use crate::Part;
+
+/// What times the SPI bus until its real settings are stated.
+const ASSUMED_SPI_HZ: u32 = 8_000_000;
 
 type MakePart = Arc<dyn Fn(u64) -> Box<dyn Part> + Send + Sync>;
 
@@ -13,7 +16,8 @@ type MakePart = Arc<dyn Fn(u64) -> Box<dyn Part> + Send + Sync>;
 #[derive(Clone)]
 pub struct Hardware {
     pub(crate) profile: Profile,
-    pub(crate) spi: SpiSettings,
+    /// `None` until the user states them.
+    pub(crate) spi: Option<SpiSettings>,
     pub(crate) i2c_hz: u32,
     pub(crate) buttons: Vec<Button>,
     pub(crate) bounce: Duration,
@@ -24,16 +28,17 @@ pub struct Hardware {
 #[derive(Clone)]
 pub(crate) struct Button {
     pub(crate) name: String,
+    pub(crate) pressed: Level,
     #[cfg_attr(not(feature = "window"), expect(dead_code))]
     pub(crate) keys: Vec<String>,
 }
 
 impl Hardware {
-    /// A board with this display module, SPI at 8 MHz in mode 0, and I2C at 400 kHz.
+    /// A board with this display module, I2C at 400 kHz, and SPI timed at 8 MHz.
     pub fn new(profile: Profile) -> Self {
         Self {
             profile,
-            spi: SpiSettings { hz: 8_000_000, mode: 0 },
+            spi: None,
             i2c_hz: 400_000,
             buttons: Vec::new(),
             bounce: Duration::ZERO,
@@ -42,10 +47,11 @@ impl Hardware {
         }
     }
 
-    /// Sets the clock rate and mode that the real board gives its SPI peripheral.
+    /// Sets the clock rate and mode that the real board gives its SPI peripheral. Until then, the checks on
+    /// them cannot fire, and reports list them as unobserved.
     #[must_use]
     pub fn spi(mut self, settings: SpiSettings) -> Self {
-        self.spi = settings;
+        self.spi = Some(settings);
         self
     }
 
@@ -59,9 +65,19 @@ impl Hardware {
     /// Adds an active-low button, and the keys that press it in the window: letters, digits, `Left`,
     /// `Space`, `Enter` and so on.
     #[must_use]
-    pub fn button(mut self, name: &str, keys: &[&str]) -> Self {
+    pub fn button(self, name: &str, keys: &[&str]) -> Self {
+        self.with_button(name, keys, Level::Low)
+    }
+
+    /// As [`button`](Self::button), for one whose pin is high while it is pressed.
+    #[must_use]
+    pub fn button_active_high(self, name: &str, keys: &[&str]) -> Self {
+        self.with_button(name, keys, Level::High)
+    }
+
+    fn with_button(mut self, name: &str, keys: &[&str], pressed: Level) -> Self {
         let keys = keys.iter().map(|&key| key.to_owned()).collect();
-        self.buttons.push(Button { name: name.to_owned(), keys });
+        self.buttons.push(Button { name: name.to_owned(), pressed, keys });
         self
     }
 
@@ -80,11 +96,15 @@ impl Hardware {
     }
 
     /// Adds a part, or replaces the one of that name. `make` is given the seed at each cold boot;
-    /// the part then lives through power cycles.
+    /// the part then lives through power cycles, as [`Part::save`] describes.
     #[must_use]
     pub fn part<P: Part>(mut self, name: &str, make: impl Fn(u64) -> P + Send + Sync + 'static) -> Self {
         self.parts.retain(|(other, _)| other != name);
         self.parts.push((name.to_owned(), Arc::new(move |seed| Box::new(make(seed)))));
         self
+    }
+
+    pub(crate) fn spi_hz(&self) -> u32 {
+        self.spi.map_or(ASSUMED_SPI_HZ, |settings| settings.hz)
     }
 }

@@ -5,50 +5,65 @@ use std::task::Waker;
 use std::time::Duration;
 
 use mino_panel::{Level, Nanos};
+use serde::{Deserialize, Serialize};
+
+use crate::interrupt::Edge;
 
 /// Where a finger has left a button.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum ButtonState {
-    /// Down: the pin is low.
+    /// Down: the pin is low, unless the button is active-high.
     Pressed,
-    /// Up: the pin is high.
+    /// Up.
     Released,
-}
-
-impl ButtonState {
-    fn level(self) -> Level {
-        match self {
-            Self::Pressed => Level::Low,
-            Self::Released => Level::High,
-        }
-    }
 }
 
 /// The most times that a contact opens and closes again after one change.
 const MOST_BOUNCES: usize = 4;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub(crate) enum Change {
     Button(ButtonState),
     Bounce(Level),
 }
 
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Pin {
     name: String,
     level: Level,
-    pub(crate) rises: u64,
-    pub(crate) falls: u64,
+    resting: Level,
+    rises: u64,
+    falls: u64,
     /// When the press began that the firmware has not seen yet.
     unseen_press: Option<Nanos>,
+    /// Whether a task awaits an edge, and so cannot miss one.
+    is_awaited: bool,
+    pub(crate) handlers: u32,
+}
+
+impl Pin {
+    pub(crate) fn edges(&self, edge: Edge) -> u64 {
+        match edge {
+            Edge::Rising => self.rises,
+            Edge::Falling => self.falls,
+            Edge::Any => self.rises + self.falls,
+        }
+    }
+}
+
+pub(crate) fn opposite(level: Level) -> Level {
+    Level::from(level == Level::Low)
 }
 
 /// A press that came and went between two samples.
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct MissedPress {
     pub(crate) button: String,
     pub(crate) from: Nanos,
     pub(crate) until: Nanos,
 }
 
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Inputs {
     pins: Vec<Pin>,
     /// What buttons will do, in order of wire time.
@@ -56,26 +71,54 @@ pub(crate) struct Inputs {
     /// What scenario steps will do, in order of game time, so that drawing never hides an edge.
     driven: VecDeque<(u64, usize, Level)>,
     bounce: Duration,
-    random: fastrand::Rng,
-    /// Stands for the pending flag of an edge interrupt.
-    pub(crate) edge_pending: bool,
-    pub(crate) wakers: Vec<Waker>,
+    /// The state of the generator that picks the bounce.
+    seed: u64,
+    /// How many there have been, on all pins.
+    pub(crate) edges: u64,
+    #[serde(skip)]
+    wakers: Vec<Waker>,
     pub(crate) missed: Vec<MissedPress>,
 }
 
 impl Inputs {
     pub(crate) fn new(pins: impl Iterator<Item = (String, Level)>, bounce: Duration, seed: u64) -> Self {
-        let pin = |(name, level)| Pin { name, level, rises: 0, falls: 0, unseen_press: None };
+        let pin = |(name, level)| Pin {
+            name,
+            level,
+            resting: level,
+            rises: 0,
+            falls: 0,
+            unseen_press: None,
+            is_awaited: false,
+            handlers: 0,
+        };
         Self {
             pins: pins.map(pin).collect(),
             coming: VecDeque::new(),
             driven: VecDeque::new(),
             bounce,
-            random: fastrand::Rng::with_seed(seed),
-            edge_pending: false,
+            seed,
+            edges: 0,
             wakers: Vec::new(),
             missed: Vec::new(),
         }
+    }
+
+    /// Forgets who was listening.
+    pub(crate) fn power_cycle(&mut self) {
+        self.wakers.clear();
+        self.pins.iter_mut().for_each(|pin| (pin.is_awaited, pin.handlers) = (false, 0));
+    }
+
+    pub(crate) fn await_edge(&mut self, index: usize, waker: &Waker) {
+        self.pins[index].is_awaited = true;
+        if !self.wakers.iter().any(|other| other.will_wake(waker)) {
+            self.wakers.push(waker.clone());
+        }
+    }
+
+    pub(crate) fn pin_mut(&mut self, index: usize) -> &mut Pin {
+        &mut self.pins[index]
     }
 
     pub(crate) fn find(&self, name: &str) -> Option<usize> {
@@ -117,7 +160,8 @@ impl Inputs {
 
     pub(crate) fn sample(&mut self, index: usize) -> Level {
         let pin = &mut self.pins[index];
-        if pin.level == Level::Low {
+        pin.is_awaited = false;
+        if pin.level != pin.resting {
             pin.unseen_press = None;
         }
         pin.level
@@ -135,9 +179,11 @@ impl Inputs {
 
     fn move_button(&mut self, index: usize, state: ButtonState, at: Nanos) {
         let pin = &mut self.pins[index];
+        let level = if state == ButtonState::Pressed { opposite(pin.resting) } else { pin.resting };
+        let is_latched = std::mem::take(&mut pin.is_awaited) || pin.handlers > 0;
         match (state, pin.unseen_press.take()) {
             (ButtonState::Pressed, earlier) => {
-                pin.unseen_press = earlier.or((pin.level == Level::High).then_some(at));
+                pin.unseen_press = earlier.or((pin.level == pin.resting && !is_latched).then_some(at));
             }
             (ButtonState::Released, Some(from)) => {
                 self.missed.push(MissedPress { button: pin.name.clone(), from, until: at });
@@ -146,9 +192,9 @@ impl Inputs {
         }
         // Chatter left over from the last change must not undo this one.
         self.coming.retain(|&(_, other, change)| other != index || matches!(change, Change::Button(_)));
-        if self.pins[index].level != state.level() {
-            self.set_level(index, state.level());
-            self.chatter(index, state.level(), at);
+        if self.pins[index].level != level {
+            self.set_level(index, level);
+            self.chatter(index, level, at);
         }
     }
 
@@ -156,12 +202,13 @@ impl Inputs {
         if self.bounce.is_zero() {
             return;
         }
-        let flips = 2 * self.random.usize(1..=MOST_BOUNCES);
+        let mut random = fastrand::Rng::with_seed(self.seed);
+        let flips = 2 * random.usize(1..=MOST_BOUNCES);
         let longest = crate::world::nanos(self.bounce);
-        let mut times: Vec<_> = (0..flips).map(|_| self.random.u64(1..=longest)).collect();
+        let mut times: Vec<_> = (0..flips).map(|_| random.u64(1..=longest)).collect();
+        self.seed = random.get_seed();
         times.sort_unstable();
-        let away = if resting == Level::Low { Level::High } else { Level::Low };
-        for (after, level) in times.into_iter().zip([away, resting].into_iter().cycle()) {
+        for (after, level) in times.into_iter().zip([opposite(resting), resting].into_iter().cycle()) {
             self.schedule(index, Change::Bounce(level), Nanos(from.0.saturating_add(after)));
         }
     }
@@ -176,7 +223,7 @@ impl Inputs {
             Level::High => pin.rises += 1,
             Level::Low => pin.falls += 1,
         }
-        self.edge_pending = true;
+        self.edges += 1;
         self.wakers.drain(..).for_each(Waker::wake);
     }
 }

@@ -26,34 +26,48 @@
 //!
 //! # Two clocks
 //!
-//! *Game time*, in milliseconds, is what the firmware is told, and it stands still while the
-//! firmware runs. *Wire time*, in nanoseconds, moves with it and is also charged for every byte and
+//! *Game time*, in milliseconds, is what the firmware is told. It stands still while the firmware
+//! works, and passes when it waits, spins or draws without end. *Wire time*, in nanoseconds, moves with it and is also charged for every byte and
 //! every driver delay. The processor's own time is not modelled.
 
 mod board;
 mod bus;
+mod crash;
 mod device;
 mod emulator;
 mod event;
 mod hardware;
 mod input;
+pub mod interrupt;
+mod machine;
+mod options;
 mod part;
 mod parts;
+mod process;
 mod runtime;
+pub mod stand_in;
+pub mod sync;
+pub mod thread;
+pub mod time;
 mod value;
 #[cfg(feature = "window")]
 pub mod window;
 mod world;
 
 pub use board::Board;
+pub use crash::{Crash, Fatal};
 pub use device::{Device, Firmware};
-pub use emulator::{Crash, Emulator, Options};
+pub use emulator::Emulator;
 pub use event::{Event, EventKind};
 pub use hardware::Hardware;
 pub use input::ButtonState;
+pub use machine::Machine;
 pub use mino_panel as panel;
+pub use options::Options;
 pub use part::{Ack, Direction, I2cPart, Part, SpiPart, Step, StepError};
 pub use parts::{Eeprom, EepromChip, EepromFile, EepromFileError, Encoder, RegisterSensor};
+#[doc(hidden)]
+pub use runtime::TaskQueue;
 pub use value::{Value, Values};
 
 /// The embedded-hal implementations that a [`Board`] hands to firmware.

@@ -3,11 +3,13 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
+use serde::{Deserialize, Serialize};
+
 /// Values by name.
 pub type Values = BTreeMap<String, Value>;
 
 /// One published value. A `bool` becomes the text `true` or `false`.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Value {
     /// A count, a score, a reading.
     Number(i64),

@@ -2,12 +2,13 @@
 
 use std::time::Duration;
 
-use mino_panel::{Check, Level, Nanos, Panel, Start};
+use mino_panel::{Check, Nanos, Panel, Start};
 
-use crate::bus::{BuzzerState, DisplayWires, LogLines};
-use crate::input::{Change, Inputs};
+use crate::bus::{BuzzerState, DisplayWires, LogLines, LogStream};
+use crate::input::{Change, Inputs, opposite};
+use crate::part::Slot;
 use crate::runtime::Schedule;
-use crate::{ButtonState, Event, EventKind, Hardware, Part, Step, StepError, Value, Values};
+use crate::{ButtonState, Crash, Event, EventKind, Hardware, StepError, Value, Values};
 
 pub(crate) const NANOS_PER_MS: u64 = 1_000_000;
 
@@ -22,31 +23,44 @@ pub(crate) struct World {
     pub(crate) wire: Nanos,
     pub(crate) schedule: Schedule,
     pub(crate) display: DisplayWires,
+    /// When the settled picture goes out of date by itself.
+    pub(crate) next_movement: Option<Nanos>,
     pub(crate) inputs: Inputs,
-    pub(crate) parts: Vec<(String, Box<dyn Part>)>,
+    pub(crate) parts: Vec<Slot>,
+    /// How many of them have their chip select low.
+    pub(crate) selected_parts: usize,
     pub(crate) buzzer: BuzzerState,
     pub(crate) log: LogLines,
+    pub(crate) log_stream: Option<LogStream>,
     pub(crate) values: Values,
     pub(crate) events: Vec<Event>,
 }
 
 impl World {
     pub(crate) fn new(hardware: &Hardware, seed: u64) -> Self {
-        let parts: Vec<_> = hardware.parts.iter().map(|(name, make)| (name.clone(), make(seed))).collect();
-        let buttons = hardware.buttons.iter().map(|button| (button.name.clone(), Level::High));
-        let part_pins = parts.iter().flat_map(|(name, part)| {
-            part.pins().iter().map(move |&(pin, level)| (format!("{name}.{pin}"), level))
+        Self::with_panel(hardware, seed, Panel::new(&hardware.profile, Start::Cold { seed }))
+    }
+
+    pub(crate) fn with_panel(hardware: &Hardware, seed: u64, panel: Panel) -> Self {
+        let parts: Vec<_> =
+            hardware.parts.iter().map(|(name, make)| Slot::new(name.clone(), make(seed))).collect();
+        let buttons = hardware.buttons.iter().map(|button| (button.name.clone(), opposite(button.pressed)));
+        let part_pins = parts.iter().flat_map(|slot| {
+            slot.part().pins().iter().map(|&(pin, level)| (format!("{}.{pin}", slot.name), level))
         });
         Self {
             hardware: hardware.clone(),
             seed,
             wire: Nanos(0),
             schedule: Schedule::starting_at(0),
-            display: DisplayWires::new(Panel::new(&hardware.profile, Start::Cold { seed }), hardware.spi),
+            display: DisplayWires::new(panel, hardware),
+            next_movement: None,
             inputs: Inputs::new(buttons.chain(part_pins), hardware.bounce, seed),
             parts,
+            selected_parts: 0,
             buzzer: BuzzerState::default(),
             log: LogLines::default(),
+            log_stream: None,
             values: Values::new(),
             events: Vec::new(),
         }
@@ -54,14 +68,20 @@ impl World {
 
     /// Forgets what a power failure loses. Storage, the clocks and held buttons stay.
     pub(crate) fn power_cycle(&mut self) {
-        self.schedule = Schedule::starting_at(self.schedule.now_ms);
         self.display.power_cycle(self.seed, self.wire);
-        self.inputs.wakers.clear();
+        self.restart(self.schedule.now_ms);
+    }
+
+    /// The part of a power cycle that is not the display's.
+    pub(crate) fn restart(&mut self, now_ms: u64) {
+        self.schedule = Schedule::starting_at(now_ms);
+        self.inputs.power_cycle();
         self.buzzer.switch_off();
         self.log = LogLines::default();
         self.values.clear();
-        for (_, part) in &mut self.parts {
-            part.power_cycled(self.wire);
+        self.selected_parts = 0;
+        for slot in &mut self.parts {
+            slot.power_cycled(self.wire);
         }
     }
 
@@ -78,7 +98,15 @@ impl World {
     }
 
     pub(crate) fn part_index(&self, name: &str) -> Option<usize> {
-        self.parts.iter().position(|(other, _)| other == name)
+        self.parts.iter().position(|slot| slot.name == name)
+    }
+
+    pub(crate) fn save_part(&self, name: &str) -> Option<Vec<u8>> {
+        self.parts[self.part_index(name)?].part().save()
+    }
+
+    pub(crate) fn button_index(&self, name: &str) -> Result<usize, Crash> {
+        self.inputs.find(name).ok_or_else(|| Crash::UnknownButton(name.to_owned()))
     }
 
     /// Ends a frame: lets the bus run dry, and turns what has happened since the last into events.
@@ -86,10 +114,14 @@ impl World {
         self.display.flush(&mut self.wire);
         self.inputs.catch_up(self.wire);
         let frame = self.display.panel.settle(self.wire);
+        self.next_movement = self.display.panel.next_movement(self.wire);
         if frame.bytes > 0 || frame.changed_pixels > 0 {
             self.emit(EventKind::Frame(frame));
         }
         self.emit_findings();
+        if let Some(hint) = self.display.panel.take_hint() {
+            self.emit(EventKind::Hint(hint));
+        }
         if let Some(tone) = self.buzzer.take_change() {
             self.emit(EventKind::Tone(tone));
         }
@@ -107,23 +139,33 @@ impl World {
                 self.emit(EventKind::Finding(finding));
             }
         }
+        for repeats in self.display.panel.take_repeats() {
+            if !self.hardware.allowed.contains(&repeats.check) {
+                self.emit(EventKind::Repeats(repeats));
+            }
+        }
     }
 
-    /// Hands one entry of a scenario step to its part, and returns how many milliseconds it takes.
-    pub(crate) fn step(&mut self, name: &str, key: &str, value: &Value) -> Result<u64, StepError> {
+    /// Starts a part's own scenario step, and returns how many milliseconds it takes.
+    pub(crate) fn step(&mut self, name: &str, entries: &Values) -> Result<u64, StepError> {
+        entries
+            .iter()
+            .try_fold(0, |longest_ms, (key, value)| Ok(self.step_entry(name, key, value)?.max(longest_ms)))
+    }
+
+    fn step_entry(&mut self, name: &str, key: &str, value: &Value) -> Result<u64, StepError> {
         let (part_name, field) = key.split_once('.').map_or((key, None), |(part, field)| (part, Some(field)));
-        let answers = |part: &dyn Part| part.steps().contains(&name);
-        let Some(index) = self.part_index(part_name).filter(|&index| answers(&*self.parts[index].1)) else {
-            let known = self.parts.iter().filter(|(_, part)| answers(&**part)).map(|(name, _)| name.clone());
+        let answers = |slot: &Slot| slot.part().steps().contains(&name);
+        let Some(index) = self.part_index(part_name).filter(|&index| answers(&self.parts[index])) else {
+            let known = self.parts.iter().filter(|slot| answers(slot)).map(|slot| slot.name.clone());
             let (step, part) = (name.to_owned(), part_name.to_owned());
             return Err(StepError::UnknownPart { step, part, known: known.collect() });
         };
         let refused = |reason| StepError::Refused { key: key.to_owned(), reason };
-        let mut step = Step { name, field, value, edges: Vec::new() };
-        self.parts[index].1.step(&mut step).map_err(refused)?;
+        let edges = self.parts[index].step(name, field, value).map_err(refused)?;
 
         let mut lasts_ms = 0;
-        for (pin, level, after) in step.edges {
+        for (pin, level, after) in edges {
             let input = self.inputs.find(&format!("{part_name}.{pin}"));
             let input =
                 input.ok_or_else(|| refused(format!("the part drove `{pin}`, which it does not list")))?;

@@ -8,28 +8,30 @@ use crate::Board;
 
 const MAX_DUTY: u16 = 1_000;
 
-#[derive(Default)]
+#[derive(Clone, Default, serde::Serialize, serde::Deserialize)]
 pub(crate) struct BuzzerState {
     hz: u32,
-    duty: u16,
+    pub(super) duty: u16,
+    pub(super) is_disabled: bool,
     reported: Option<u32>,
 }
 
 impl BuzzerState {
     pub(crate) fn switch_off(&mut self) {
-        (self.hz, self.duty) = (0, 0);
+        (self.hz, self.duty, self.is_disabled) = (0, 0, false);
     }
 
     /// The tone, if it is not what it was at the last call.
     pub(crate) fn take_change(&mut self) -> Option<Option<u32>> {
         // A level that never moves makes no sound, be it low or high.
-        let tone = (self.hz > 0 && (1..MAX_DUTY).contains(&self.duty)).then_some(self.hz);
+        let tone =
+            (self.hz > 0 && !self.is_disabled && (1..MAX_DUTY).contains(&self.duty)).then_some(self.hz);
         (std::mem::replace(&mut self.reported, tone) != tone).then_some(tone)
     }
 }
 
 /// The buzzer's PWM channel.
-pub struct Buzzer(Board);
+pub struct Buzzer(pub(super) Board);
 
 impl Buzzer {
     pub(crate) fn new(board: &Board) -> Self {

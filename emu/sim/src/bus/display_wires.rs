@@ -3,12 +3,15 @@
 //! `SpiBus::write` may return once its last byte is in the transmit FIFO. Here it does: those bytes
 //! stay in flight, and the panel reads them with whatever levels D/C and CS have when they leave.
 
-use mino_panel::{Check, Level, Line, Nanos, Panel, SpiSettings};
+use mino_panel::{Check, Level, Line, Nanos, Panel};
 
 use super::{SpiError, wire_nanos};
+use crate::Hardware;
 
 /// An STM32F0 has a 32-bit transmit FIFO; other chips have between one byte and 64.
 const FIFO_BYTES: usize = 4;
+/// One write on the parallel bus. Its real pace is the processor's, which is not modelled.
+const STROBE_NANOS: u64 = 100;
 
 pub(crate) struct DisplayWires {
     pub(crate) panel: Panel,
@@ -17,22 +20,28 @@ pub(crate) struct DisplayWires {
     in_flight: Vec<u8>,
     /// When the first byte in flight begins to leave.
     departure: Nanos,
+    /// The levels on the parallel bus.
+    pub(super) data: u8,
 }
 
 impl DisplayWires {
-    pub(crate) fn new(mut panel: Panel, settings: SpiSettings) -> Self {
-        panel.set_spi(settings);
+    pub(crate) fn new(mut panel: Panel, hardware: &Hardware) -> Self {
+        if let Some(settings) = hardware.spi {
+            panel.set_spi(settings);
+        }
         Self {
             panel,
             fail_after: None,
-            byte_nanos: wire_nanos(8, settings.hz),
+            byte_nanos: wire_nanos(8, hardware.spi_hz()),
             in_flight: Vec::with_capacity(FIFO_BYTES),
             departure: Nanos(0),
+            data: 0,
         }
     }
 
     pub(crate) fn power_cycle(&mut self, seed: u64, at: Nanos) {
         self.in_flight.clear();
+        self.data = 0;
         self.panel.power_cycle(seed, at);
     }
 
@@ -49,6 +58,23 @@ impl DisplayWires {
         self.depart(bytes);
         *now = self.departure;
         outcome
+    }
+
+    /// Sends a byte, and returns the one that the display clocks out meanwhile.
+    pub(super) fn exchange(&mut self, byte: u8, now: &mut Nanos) -> Result<u8, SpiError> {
+        let mut answer = [0];
+        self.panel.read(&mut answer, *now);
+        self.send(&[byte], now).map(|()| answer[0])
+    }
+
+    pub(super) fn set_data_bit(&mut self, bit: u8, level: Level) {
+        self.data = self.data & !(1 << bit) | u8::from(level == Level::High) << bit;
+    }
+
+    /// Hands over the byte on the parallel bus.
+    pub(super) fn strobe(&mut self, now: &mut Nanos) {
+        self.panel.write(&[self.data], *now);
+        now.0 = now.0.saturating_add(STROBE_NANOS);
     }
 
     /// Sends `bytes`, but waits only until the last fits in the FIFO.

@@ -1,14 +1,17 @@
 //! The I2C bus, shared by the parts and by a display that has an address.
 
 use embedded_hal::i2c::{self, ErrorKind, ErrorType, NoAcknowledgeSource, Operation};
-use mino_panel::Nanos;
+use mino_panel::{Level, Nanos};
 
 use super::wire_nanos;
+use crate::runtime::{self, Look};
 use crate::world::World;
 use crate::{Ack, Board, Direction, I2cPart};
 
 /// Eight bits and the acknowledgement.
 const BITS_PER_BYTE: u64 = 9;
+/// In a display's control byte.
+const IS_DATA: u8 = 0x40;
 
 /// The I2C bus, with seven-bit addresses.
 pub struct I2c(Board);
@@ -25,33 +28,50 @@ impl ErrorType for I2c {
 
 impl i2c::I2c for I2c {
     fn transaction(&mut self, address: u8, operations: &mut [Operation<'_>]) -> Result<(), ErrorKind> {
-        let world = &mut *self.0.lock();
-        // A driver's `Drop` runs as the firmware is stopped, but a real one would have no power.
-        if !self.0.is_powered() {
-            return Err(ErrorKind::Bus);
+        if operations.iter().any(|operation| direction(operation) == Direction::Read) {
+            drop(runtime::look(&self.0, Look::Other));
         }
-        let byte_nanos = wire_nanos(BITS_PER_BYTE, world.hardware.i2c_hz);
-        if world.hardware.profile.i2c_address() == Some(address) {
+        runtime::on_bus(&self.0, |world| {
+            // A driver's `Drop` runs as the firmware is stopped, but a real one would have no power.
+            if !self.0.is_powered() {
+                return Err(ErrorKind::Bus);
+            }
+            let byte_nanos = wire_nanos(BITS_PER_BYTE, world.hardware.i2c_hz);
+            if world.hardware.profile.i2c_address() != Some(address) {
+                return transact_with_part(world, address, operations, byte_nanos);
+            }
             transact_with_display(world, operations, byte_nanos);
-            return Ok(());
-        }
-        let first = operations.first().map_or(Direction::Write, direction);
-        let mut transfer = Transfer { address, now: &mut world.wire, byte_nanos };
-        let started = transfer.clock_byte();
-        let mut parts = world.parts.iter_mut().filter_map(|(_, part)| part.i2c());
-        let part = parts
-            .find_map(|part| (part.start(address, first, started) == Ack::Accepted).then_some(part))
-            .ok_or(ErrorKind::NoAcknowledge(NoAcknowledgeSource::Address))?;
-        let outcome = transfer.run(part, first, operations);
-        part.stop(*transfer.now);
-        outcome.map_err(ErrorKind::NoAcknowledge)
+            Ok(())
+        })
     }
 }
 
 impl embedded_hal_async::i2c::I2c for I2c {
     async fn transaction(&mut self, address: u8, operations: &mut [Operation<'_>]) -> Result<(), ErrorKind> {
-        i2c::I2c::transaction(self, address, operations)
+        let outcome = i2c::I2c::transaction(self, address, operations);
+        runtime::share_bus_time(&self.0).await;
+        outcome
     }
+}
+
+fn transact_with_part(
+    world: &mut World,
+    address: u8,
+    operations: &mut [Operation<'_>],
+    byte_nanos: u64,
+) -> Result<(), ErrorKind> {
+    let first = operations.first().map_or(Direction::Write, direction);
+    let mut transfer = Transfer { address, now: &mut world.wire, byte_nanos };
+    let started = transfer.clock_byte();
+    let mut parts = world.parts.iter_mut();
+    let part = parts
+        .find_map(|part| {
+            (part.is_on_i2c() && part.start(address, first, started) == Ack::Accepted).then_some(part)
+        })
+        .ok_or(ErrorKind::NoAcknowledge(NoAcknowledgeSource::Address))?;
+    let outcome = transfer.run(part, first, operations);
+    part.stop(*transfer.now);
+    outcome.map_err(ErrorKind::NoAcknowledge)
 }
 
 struct Transfer<'a> {
@@ -105,7 +125,6 @@ fn direction(operation: &Operation<'_>) -> Direction {
     }
 }
 
-/// The panels model no status byte, so reads give zeroes.
 fn transact_with_display(world: &mut World, operations: &mut [Operation<'_>], byte_nanos: u64) {
     for run in operations.chunk_by_mut(|one, next| direction(one) == direction(next)) {
         let (mut written, mut read) = (Vec::new(), 0);
@@ -113,12 +132,13 @@ fn transact_with_display(world: &mut World, operations: &mut [Operation<'_>], by
             match operation {
                 Operation::Write(bytes) => written.extend_from_slice(bytes),
                 Operation::Read(bytes) => {
-                    bytes.fill(0);
+                    world.display.panel.read(bytes, world.wire);
                     read += bytes.len();
                 }
             }
         }
-        if !written.is_empty() {
+        if let Some((control, bytes)) = written.split_first() {
+            world.before_display(Level::from(control & IS_DATA != 0), bytes);
             world.display.panel.write_i2c(&written, world.wire);
         }
         world.pass(byte_nanos.saturating_mul((1 + written.len() + read) as u64));

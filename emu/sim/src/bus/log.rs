@@ -2,12 +2,22 @@
 
 use std::fmt;
 
+use crate::world::World;
 use crate::{Board, EventKind};
 
 /// Longer lines are cut. Both limits keep a runaway loop from filling the memory.
 const LONGEST_LINE_BYTES: usize = 1_024;
 const MOST_LINES_IN_A_FRAME: usize = 1_000;
 
+/// Where the log goes as it is written, so that it outlives a process that dies.
+#[derive(Clone, Copy)]
+pub(crate) struct LogStream {
+    /// Takes the game time of the text that follows.
+    pub(crate) time: fn(u64),
+    pub(crate) line: fn(&str),
+}
+
+/// Makes lines of text, within the limits.
 #[derive(Default)]
 pub(crate) struct LogLines {
     unfinished: String,
@@ -19,7 +29,7 @@ impl LogLines {
         self.lines_in_frame = 0;
     }
 
-    fn push(&mut self, character: char) -> Option<String> {
+    pub(crate) fn push(&mut self, character: char) -> Option<String> {
         match character {
             '\n' => return self.end_line(),
             '\r' => {}
@@ -52,12 +62,19 @@ impl Log {
 
 impl fmt::Write for Log {
     fn write_str(&mut self, text: &str) -> fmt::Result {
-        let mut world = self.0.lock();
+        self.0.lock().log_text(text);
+        Ok(())
+    }
+}
+
+impl World {
+    pub(crate) fn log_text(&mut self, text: &str) {
         for character in text.chars() {
-            if let Some(line) = world.log.push(character) {
-                world.emit(EventKind::Log(line));
+            match (self.log.push(character), self.log_stream) {
+                (Some(line), Some(stream)) => (stream.line)(&line),
+                (Some(line), None) => self.emit(EventKind::Log(line)),
+                (None, _) => {}
             }
         }
-        Ok(())
     }
 }

@@ -3,6 +3,8 @@
 mod buzzer;
 mod delay;
 mod display_wires;
+#[cfg(feature = "eh02")]
+mod eh02;
 mod i2c;
 mod log;
 mod pins;
@@ -14,8 +16,9 @@ pub use delay::Delay;
 pub(crate) use display_wires::DisplayWires;
 pub use i2c::I2c;
 pub use log::Log;
-pub(crate) use log::LogLines;
+pub(crate) use log::{LogLines, LogStream};
 pub use pins::{InputPin, OutputPin};
+pub(crate) use pins::{Source, Wire};
 pub use spi::{SpiBus, SpiDevice, SpiError};
 
 /// How many nanoseconds one clock period lasts `bits` times over, rounded up.

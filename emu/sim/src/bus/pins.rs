@@ -1,42 +1,91 @@
 //! Digital pins.
 
 use std::convert::Infallible;
-use std::future::poll_fn;
+use std::future::{pending, poll_fn};
 use std::task::Poll;
 
 use embedded_hal::digital::{self, ErrorType};
-use mino_panel::{Level, Line};
+use mino_panel::{Level, Line, Output};
 
-use crate::Board;
-use crate::input::Pin;
+use crate::board::WorldGuard;
+use crate::interrupt::Edge;
+use crate::runtime::{self, Look};
+use crate::{Board, Value};
+
+/// What an SPI part's chip select is called.
+const CHIP_SELECT: &str = "cs";
 
 /// A pin that the firmware drives.
 pub struct OutputPin {
     board: Board,
     wire: Wire,
+    level: Level,
 }
 
-enum Wire {
+pub(crate) enum Wire {
     Display(Line),
-    Part { index: usize, pin: String },
+    /// A bit of the display's parallel bus.
+    Data(u8),
+    /// That bus's write strobe.
+    Strobe,
+    Part {
+        index: usize,
+        pin: String,
+    },
+    /// A pin whose level is published under this name.
+    Indicator(String),
 }
 
 impl OutputPin {
-    pub(crate) fn display(board: &Board, line: Line) -> Self {
-        Self { board: board.clone(), wire: Wire::Display(line) }
+    pub(crate) fn new(board: &Board, wire: Wire) -> Self {
+        let level = match wire {
+            Wire::Display(line) => board.lock().display.panel.level(line),
+            Wire::Strobe | Wire::Part { .. } => Level::High,
+            Wire::Data(_) | Wire::Indicator(_) => Level::Low,
+        };
+        Self { board: board.clone(), wire, level }
     }
 
-    pub(crate) fn part(board: &Board, index: usize, pin: &str) -> Self {
-        Self { board: board.clone(), wire: Wire::Part { index, pin: pin.to_owned() } }
+    /// The level that it was last given.
+    pub(crate) fn driven_level(&self) -> Level {
+        self.level
     }
 
-    fn set(&mut self, level: Level) -> Result<(), Infallible> {
-        let world = &mut *self.board.lock();
-        match &self.wire {
-            Wire::Display(line) => world.display.set_line(*line, level, world.wire),
-            Wire::Part { index, pin } => world.parts[*index].1.pin_set(pin, level, world.wire),
+    #[inline]
+    pub(crate) fn drive(&mut self, level: Level) {
+        let earlier = std::mem::replace(&mut self.level, level);
+        if let Wire::Display(line) = self.wire {
+            let world = &mut *self.board.lock();
+            return world.display.set_line(line, level, world.wire);
         }
-        Ok(())
+        self.drive_other(earlier);
+    }
+
+    fn drive_other(&self, earlier: Level) {
+        let level = self.level;
+        match &self.wire {
+            Wire::Data(bit) => self.board.lock().display.set_data_bit(*bit, level),
+            Wire::Strobe if (earlier, level) == (Level::Low, Level::High) => {
+                runtime::on_bus(&self.board, |world| {
+                    world.before_display_data(&[world.display.data]);
+                    world.display.strobe(&mut world.wire);
+                })
+            }
+            Wire::Part { index, pin } => {
+                let mut world = self.board.lock();
+                let at = world.wire;
+                world.parts[*index].pin_set(pin, level, at);
+                if pin.eq_ignore_ascii_case(CHIP_SELECT) && world.parts[*index].is_on_spi() {
+                    return world.set_chip_select(Some(*index), level);
+                }
+                drop(world);
+                drop(runtime::look(&self.board, Look::Other));
+            }
+            Wire::Indicator(name) => {
+                self.board.publish(name, Value::from(if level == Level::High { "high" } else { "low" }));
+            }
+            Wire::Display(_) | Wire::Strobe => {}
+        }
     }
 }
 
@@ -46,50 +95,101 @@ impl ErrorType for OutputPin {
 
 impl digital::OutputPin for OutputPin {
     fn set_low(&mut self) -> Result<(), Infallible> {
-        self.set(Level::Low)
+        self.drive(Level::Low);
+        Ok(())
     }
 
     fn set_high(&mut self) -> Result<(), Infallible> {
-        self.set(Level::High)
+        self.drive(Level::High);
+        Ok(())
+    }
+}
+
+impl digital::StatefulOutputPin for OutputPin {
+    fn is_set_high(&mut self) -> Result<bool, Infallible> {
+        Ok(self.driven_level() == Level::High)
+    }
+
+    fn is_set_low(&mut self) -> Result<bool, Infallible> {
+        Ok(self.driven_level() == Level::Low)
     }
 }
 
 /// A pin that the firmware reads or awaits.
 pub struct InputPin {
     board: Board,
-    index: usize,
+    source: Source,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Source {
+    /// A button's pin or a part's.
+    Input(usize),
+    Display(Output),
 }
 
 impl InputPin {
-    pub(crate) fn new(board: &Board, index: usize) -> Self {
-        Self { board: board.clone(), index }
+    pub(crate) fn new(board: &Board, source: Source) -> Self {
+        Self { board: board.clone(), source }
     }
 
-    fn look<T>(&self, see: impl FnOnce(&Pin, Level) -> T) -> T {
-        let world = &mut *self.board.lock();
-        world.schedule.end_start_up();
-        world.inputs.catch_up(world.wire);
-        let level = world.inputs.sample(self.index);
-        see(world.inputs.pin(self.index), level)
+    pub(crate) fn read_level(&self) -> Level {
+        self.sample().0
     }
 
-    async fn wait_until(&self, done: impl Fn(&Pin, Level) -> bool) -> Result<(), Infallible> {
+    /// Waits for a level. An edge to it is enough, even if the pin has gone back by the time the task runs.
+    pub(crate) async fn await_level(&self, level: Level) {
+        if self.read_level() != level {
+            self.await_edge(if level == Level::High { Edge::Rising } else { Edge::Falling }).await;
+        }
+    }
+
+    pub(crate) async fn await_edge(&self, edge: Edge) {
+        let index = match self.source {
+            Source::Input(index) => index,
+            Source::Display(output) => return self.await_display(output, edge).await,
+        };
+        let before = self.sample().1.inputs.pin(index).edges(edge);
         poll_fn(|context| {
-            if self.look(&done) {
-                return Poll::Ready(Ok(()));
+            let inputs = &mut self.sample().1.inputs;
+            if inputs.pin(index).edges(edge) > before {
+                return Poll::Ready(());
             }
-            let wakers = &mut self.board.lock().inputs.wakers;
-            if !wakers.iter().any(|waker| waker.will_wake(context.waker())) {
-                wakers.push(context.waker().clone());
-            }
+            inputs.await_edge(index, context.waker());
             Poll::Pending
         })
-        .await
+        .await;
     }
 
-    async fn wait_for_more(&self, edges: fn(&Pin) -> u64) -> Result<(), Infallible> {
-        let before = self.look(|pin, _| edges(pin));
-        self.wait_until(|pin, _| edges(pin) > before).await
+    /// The display's pins move on the wire's timeline, at times that it knows beforehand.
+    async fn await_display(&self, output: Output, edge: Edge) {
+        let at = {
+            let (level, world) = self.sample();
+            let next_change = |after| world.display.panel.next_change(output, after);
+            let is_next = !matches!((edge, level), (Edge::Rising, Level::High) | (Edge::Falling, Level::Low));
+            next_change(world.wire).and_then(|at| if is_next { Some(at) } else { next_change(at) })
+        };
+        let Some(at) = at else { return pending().await };
+        runtime::sleep_for(&self.board, at.0.saturating_sub(self.board.wire_time().0)).await;
+    }
+
+    fn sample(&self) -> (Level, WorldGuard<'_>) {
+        if let Source::Input(_) = self.source {
+            self.board.lock().schedule.end_start_up();
+        }
+        let mut guard = runtime::look(&self.board, Look::Other);
+        let world = &mut *guard;
+        let level = match self.source {
+            Source::Input(index) => {
+                world.inputs.catch_up(world.wire);
+                world.inputs.sample(index)
+            }
+            Source::Display(output) => {
+                world.display.flush(&mut world.wire);
+                world.display.panel.output(output, world.wire)
+            }
+        };
+        (level, guard)
     }
 }
 
@@ -99,32 +199,37 @@ impl ErrorType for InputPin {
 
 impl digital::InputPin for InputPin {
     fn is_high(&mut self) -> Result<bool, Infallible> {
-        Ok(self.look(|_, level| level == Level::High))
+        Ok(self.read_level() == Level::High)
     }
 
     fn is_low(&mut self) -> Result<bool, Infallible> {
-        Ok(self.look(|_, level| level == Level::Low))
+        Ok(self.read_level() == Level::Low)
     }
 }
 
 impl embedded_hal_async::digital::Wait for InputPin {
     async fn wait_for_high(&mut self) -> Result<(), Infallible> {
-        self.wait_until(|_, level| level == Level::High).await
+        self.await_level(Level::High).await;
+        Ok(())
     }
 
     async fn wait_for_low(&mut self) -> Result<(), Infallible> {
-        self.wait_until(|_, level| level == Level::Low).await
+        self.await_level(Level::Low).await;
+        Ok(())
     }
 
     async fn wait_for_rising_edge(&mut self) -> Result<(), Infallible> {
-        self.wait_for_more(|pin| pin.rises).await
+        self.await_edge(Edge::Rising).await;
+        Ok(())
     }
 
     async fn wait_for_falling_edge(&mut self) -> Result<(), Infallible> {
-        self.wait_for_more(|pin| pin.falls).await
+        self.await_edge(Edge::Falling).await;
+        Ok(())
     }
 
     async fn wait_for_any_edge(&mut self) -> Result<(), Infallible> {
-        self.wait_for_more(|pin| pin.rises + pin.falls).await
+        self.await_edge(Edge::Any).await;
+        Ok(())
     }
 }

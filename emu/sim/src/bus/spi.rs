@@ -1,10 +1,11 @@
-//! `SpiBus` and `SpiDevice`. The display has no data-out pin, so reading from it gives zeroes.
+//! `SpiBus` and `SpiDevice`: one bus, which reaches whichever chips are selected.
 
 use embedded_hal::spi::{self, ErrorKind, ErrorType, Operation};
-use mino_panel::{Level, Line};
+use mino_panel::{Check, Level, Line};
 
-use crate::Board;
+use crate::runtime::{self, Look};
 use crate::world::World;
+use crate::{Board, SpiPart};
 
 /// The failure that [`Board::fail_spi_after`] plants.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -18,16 +19,32 @@ impl spi::Error for SpiError {
     }
 }
 
-/// The display's bus. As on real chips, `write` returns with bytes still in flight.
-pub struct SpiBus(Board);
+/// The bus itself, for firmware that works the chip selects. As on real chips, a `write` to the display returns
+/// with bytes still in flight.
+pub struct SpiBus {
+    board: Board,
+    /// The answer to the last byte sent singly.
+    #[cfg(feature = "eh02")]
+    pub(super) received: u8,
+}
 
 impl SpiBus {
     pub(crate) fn new(board: &Board) -> Self {
-        Self(board.clone())
+        Self {
+            board: board.clone(),
+            #[cfg(feature = "eh02")]
+            received: 0,
+        }
     }
 
     fn perform(&self, mut operation: Operation<'_, u8>) -> Result<(), SpiError> {
-        perform_on_display(&mut self.0.lock(), &mut operation)
+        drop(runtime::look(&self.board, Look::Other));
+        runtime::on_bus(&self.board, |world| world.perform(&mut operation))
+    }
+
+    async fn finish<T>(&self, outcome: T) -> T {
+        runtime::share_bus_time(&self.board).await;
+        outcome
     }
 }
 
@@ -41,8 +58,13 @@ impl spi::SpiBus for SpiBus {
     }
 
     fn write(&mut self, words: &[u8]) -> Result<(), SpiError> {
-        let world = &mut *self.0.lock();
-        world.display.queue(words, &mut world.wire)
+        runtime::on_bus(&self.board, |world| {
+            if world.selected_parts > 0 {
+                return world.perform(&mut Operation::Write(words));
+            }
+            world.before_display_data(words);
+            world.display.queue(words, &mut world.wire)
+        })
     }
 
     fn transfer(&mut self, read: &mut [u8], write: &[u8]) -> Result<(), SpiError> {
@@ -54,27 +76,30 @@ impl spi::SpiBus for SpiBus {
     }
 
     fn flush(&mut self) -> Result<(), SpiError> {
-        let world = &mut *self.0.lock();
-        world.display.flush(&mut world.wire);
+        runtime::on_bus(&self.board, |world| world.display.flush(&mut world.wire));
         Ok(())
     }
 }
 
 impl embedded_hal_async::spi::SpiBus for SpiBus {
     async fn read(&mut self, words: &mut [u8]) -> Result<(), SpiError> {
-        spi::SpiBus::read(self, words)
+        let outcome = spi::SpiBus::read(self, words);
+        self.finish(outcome).await
     }
 
     async fn write(&mut self, words: &[u8]) -> Result<(), SpiError> {
-        spi::SpiBus::write(self, words)
+        let outcome = spi::SpiBus::write(self, words);
+        self.finish(outcome).await
     }
 
     async fn transfer(&mut self, read: &mut [u8], write: &[u8]) -> Result<(), SpiError> {
-        spi::SpiBus::transfer(self, read, write)
+        let outcome = spi::SpiBus::transfer(self, read, write);
+        self.finish(outcome).await
     }
 
     async fn transfer_in_place(&mut self, words: &mut [u8]) -> Result<(), SpiError> {
-        spi::SpiBus::transfer_in_place(self, words)
+        let outcome = spi::SpiBus::transfer_in_place(self, words);
+        self.finish(outcome).await
     }
 
     async fn flush(&mut self) -> Result<(), SpiError> {
@@ -96,8 +121,8 @@ impl SpiDevice {
 
     #[track_caller]
     pub(crate) fn part(board: &Board, index: usize) -> Self {
-        let (name, part) = &mut board.lock().parts[index];
-        assert!(part.spi().is_some(), "the part {name:?} is not on the SPI bus");
+        let slot = &mut board.lock().parts[index];
+        assert!(slot.is_on_spi(), "the part {:?} is not on the SPI bus", slot.name);
         Self { board: board.clone(), part: Some(index) }
     }
 }
@@ -108,77 +133,127 @@ impl ErrorType for SpiDevice {
 
 impl spi::SpiDevice for SpiDevice {
     fn transaction(&mut self, operations: &mut [Operation<'_, u8>]) -> Result<(), SpiError> {
-        let world = &mut *self.board.lock();
-        world.display.flush(&mut world.wire);
-        if let Some(index) = self.part {
-            transact_with_part(world, index, operations);
-            return Ok(());
+        if self.part.is_some() && operations.iter().any(reads) {
+            drop(runtime::look(&self.board, Look::Other));
         }
-        world.display.set_line(Line::ChipSelect, Level::Low, world.wire);
-        let outcome = operations.iter_mut().try_for_each(|operation| perform_on_display(world, operation));
-        world.display.set_line(Line::ChipSelect, Level::High, world.wire);
-        outcome
+        runtime::on_bus(&self.board, |world| {
+            world.display.flush(&mut world.wire);
+            world.set_chip_select(self.part, Level::Low);
+            let outcome = operations.iter_mut().try_for_each(|operation| world.perform(operation));
+            world.set_chip_select(self.part, Level::High);
+            outcome
+        })
     }
 }
 
 impl embedded_hal_async::spi::SpiDevice for SpiDevice {
     async fn transaction(&mut self, operations: &mut [Operation<'_, u8>]) -> Result<(), SpiError> {
-        spi::SpiDevice::transaction(self, operations)
+        let outcome = spi::SpiDevice::transaction(self, operations);
+        runtime::share_bus_time(&self.board).await;
+        outcome
     }
 }
 
-#[inline]
-fn perform_on_display(world: &mut World, operation: &mut Operation<'_, u8>) -> Result<(), SpiError> {
-    match operation {
-        Operation::Write(words) => world.display.send(words, &mut world.wire),
-        Operation::DelayNs(nanos) => {
-            world.pass((*nanos).into());
-            Ok(())
+impl World {
+    /// Drives a part's chip select, or else the display's.
+    #[inline]
+    pub(super) fn set_chip_select(&mut self, part: Option<usize>, level: Level) {
+        match part {
+            Some(index) => self.set_part_select(index, level),
+            None => self.display.set_line(Line::ChipSelect, level, self.wire),
         }
-        _ => read_from_display(world, operation),
     }
-}
 
-#[cold]
-fn read_from_display(world: &mut World, operation: &mut Operation<'_, u8>) -> Result<(), SpiError> {
-    let mut sent = Vec::new();
-    exchange(operation, |byte| {
-        sent.push(byte);
-        0
-    });
-    world.display.send(&sent, &mut world.wire)
-}
-
-#[inline(never)]
-fn transact_with_part(world: &mut World, index: usize, operations: &mut [Operation<'_, u8>]) {
-    let Some(part) = world.parts[index].1.spi() else { return };
-    let now = &mut world.wire;
-    part.select(*now);
-    for operation in operations {
-        if let Operation::DelayNs(nanos) = operation {
-            now.0 = now.0.saturating_add((*nanos).into());
+    #[inline(never)]
+    fn set_part_select(&mut self, index: usize, level: Level) {
+        let slot = &mut self.parts[index];
+        match (level, slot.is_selected) {
+            (Level::Low, false) => {
+                slot.select(self.wire);
+                self.selected_parts += 1;
+            }
+            (Level::High, true) => {
+                slot.deselect(self.wire);
+                self.selected_parts -= 1;
+            }
+            _ => {}
         }
+    }
+
+    #[inline]
+    pub(super) fn before_display_data(&mut self, bytes: &[u8]) {
+        self.before_display(self.display.panel.level(Line::DataCommand), bytes);
+    }
+
+    #[inline]
+    fn perform(&mut self, operation: &mut Operation<'_, u8>) -> Result<(), SpiError> {
+        match operation {
+            Operation::Write(words) if self.selected_parts == 0 => {
+                self.before_display_data(words);
+                self.display.send(words, &mut self.wire)
+            }
+            Operation::DelayNs(nanos) => {
+                self.pass((*nanos).into());
+                Ok(())
+            }
+            _ => self.perform_bytewise(operation),
+        }
+    }
+
+    #[inline(never)]
+    fn perform_bytewise(&mut self, operation: &mut Operation<'_, u8>) -> Result<(), SpiError> {
+        self.display.flush(&mut self.wire);
+        let is_display_selected = self.display.panel.level(Line::ChipSelect) == Level::Low;
+        if self.selected_parts + usize::from(is_display_selected) > 1 {
+            self.report_contention(is_display_selected);
+        }
+        // With nothing selected, the display is the one that complains.
+        let reaches_display = is_display_selected || self.selected_parts == 0;
         exchange(operation, |byte| {
-            now.0 = now.0.saturating_add(world.display.nanos_for(1));
-            part.exchange(byte)
-        });
+            let selected = self.parts.iter_mut().filter(|slot| slot.is_selected);
+            let answer = selected.fold(0, |others, slot| others | slot.exchange(byte));
+            if !reaches_display {
+                self.pass(self.display.nanos_for(1));
+                return Ok(answer);
+            }
+            self.before_display_data(&[byte]);
+            Ok(answer | self.display.exchange(byte, &mut self.wire)?)
+        })
     }
-    part.deselect(*now);
+
+    #[cold]
+    fn report_contention(&mut self, is_display_selected: bool) {
+        let parts = self.parts.iter().filter(|slot| slot.is_selected).map(|slot| format!("`{}`", slot.name));
+        let chips: Vec<_> =
+            is_display_selected.then(|| "the display".to_owned()).into_iter().chain(parts).collect();
+        let detail = format!("{} were selected together", chips.join(" and "));
+        self.display.panel.report(Check::Deselected, self.wire, detail);
+    }
 }
 
 /// Clocks an operation's bytes through `chip`, sending zeroes where it gives none.
-fn exchange(operation: &mut Operation<'_, u8>, mut chip: impl FnMut(u8) -> u8) {
+fn exchange(
+    operation: &mut Operation<'_, u8>,
+    mut chip: impl FnMut(u8) -> Result<u8, SpiError>,
+) -> Result<(), SpiError> {
     let (read, write): (&mut [u8], &[u8]) = match operation {
         Operation::Read(read) => (read, &[]),
         Operation::Write(write) => (&mut [], write),
         Operation::Transfer(read, write) => (read, write),
-        Operation::TransferInPlace(words) => return words.iter_mut().for_each(|word| *word = chip(*word)),
-        Operation::DelayNs(_) => return,
+        Operation::TransferInPlace(words) => {
+            return words.iter_mut().try_for_each(|word| chip(*word).map(|answer| *word = answer));
+        }
+        Operation::DelayNs(_) => return Ok(()),
     };
     for position in 0..read.len().max(write.len()) {
-        let answer = chip(write.get(position).copied().unwrap_or(0));
+        let answer = chip(write.get(position).copied().unwrap_or(0))?;
         if let Some(word) = read.get_mut(position) {
             *word = answer;
         }
     }
+    Ok(())
+}
+
+fn reads(operation: &Operation<'_, u8>) -> bool {
+    !matches!(operation, Operation::Write(_) | Operation::DelayNs(_))
 }

@@ -7,6 +7,7 @@
 use std::time::Duration;
 
 use mino_panel::Nanos;
+use serde::{Deserialize, Serialize};
 
 use crate::world::nanos;
 use crate::{Ack, Direction, I2cPart, Part};
@@ -14,7 +15,7 @@ use crate::{Ack, Direction, I2cPart, Part};
 const ERASED: u8 = 0xFF;
 
 /// What tells one 24-series chip from another.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct EepromChip {
     /// The seven-bit bus address.
     pub address: u8,
@@ -33,9 +34,10 @@ impl EepromChip {
 }
 
 /// A 24-series I2C EEPROM. Losing power during a write cycle leaves that page holding garbage.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Eeprom {
     chip: EepromChip,
+    #[serde(with = "serde_bytes")]
     memory: Vec<u8>,
     pointer: usize,
     address_bytes_due: u8,
@@ -86,6 +88,16 @@ impl Part for Eeprom {
             fastrand::Rng::with_seed(at.0).fill(&mut self.memory[start..][..self.chip.page]);
         }
         (self.pointer, self.page_buffer, self.cycle) = (0, None, None);
+    }
+
+    fn save(&self) -> Option<Vec<u8>> {
+        postcard::to_stdvec(self).ok()
+    }
+
+    fn restore(&mut self, state: &[u8]) {
+        if let Ok(saved) = postcard::from_bytes(state) {
+            *self = saved;
+        }
     }
 }
 

@@ -4,8 +4,10 @@
 //! Its layout, and the version of that, belong to the firmware.
 
 use std::fs::{self, File, TryLockError};
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
+
+use mino_panel::files::{self, Kind, shown};
 
 use crate::{Eeprom, EepromChip};
 
@@ -14,10 +16,10 @@ use crate::{Eeprom, EepromChip};
 #[non_exhaustive]
 pub enum EepromFileError {
     /// Another program has the image open.
-    #[error("{} is in use by another window", .0.display())]
+    #[error("{} is in use by another window", shown(.0))]
     InUse(PathBuf),
     /// The file is not the size of the chip.
-    #[error("{} is no image of this EEPROM: it has {found} bytes, not {expected}", path.display())]
+    #[error("{} is no image of this EEPROM: it has {found} bytes, not {expected}", shown(path))]
     WrongSize {
         /// The file.
         path: PathBuf,
@@ -27,7 +29,7 @@ pub enum EepromFileError {
         expected: usize,
     },
     /// The file cannot be read or written.
-    #[error("cannot use {}: {error}", path.display())]
+    #[error("cannot use {}: {error}", shown(path))]
     Io {
         /// The file.
         path: PathBuf,
@@ -54,8 +56,12 @@ impl EepromFile {
         // Saving through a link must replace its target, and both names must share one lock.
         let path = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
         let failed = |error| EepromFileError::Io { path: path.clone(), error };
-        fs::create_dir_all(folder_of(&path)).map_err(failed)?;
-        let lock = File::create(path.with_added_extension("lock")).map_err(failed)?;
+        path.parent().map_or(Ok(()), fs::create_dir_all).map_err(failed)?;
+        let lock = File::options()
+            .create(true)
+            .append(true)
+            .open(path.with_added_extension("lock"))
+            .map_err(failed)?;
         lock.try_lock().map_err(|error| match error {
             TryLockError::WouldBlock => EepromFileError::InUse(path.clone()),
             TryLockError::Error(error) => failed(error),
@@ -101,22 +107,12 @@ impl EepromFile {
     /// If the file cannot be written. It then keeps what it held.
     pub fn save(&mut self, eeprom: &Eeprom) -> Result<(), EepromFileError> {
         if eeprom.contents() != self.stored.contents() {
-            self.replace(eeprom.contents())
-                .map_err(|error| EepromFileError::Io { path: self.path.clone(), error })?;
+            files::write(&self.path, Kind::ANY, eeprom.contents()).map_err(|error| EepromFileError::Io {
+                path: self.path.clone(),
+                error: io::Error::other(error.cause),
+            })?;
             self.stored = eeprom.clone();
         }
         Ok(())
     }
-
-    fn replace(&self, contents: &[u8]) -> io::Result<()> {
-        let mut file = tempfile::NamedTempFile::new_in(folder_of(&self.path))?;
-        file.write_all(contents)?;
-        file.as_file().sync_all()?;
-        file.persist(&self.path)?;
-        Ok(())
-    }
-}
-
-fn folder_of(path: &Path) -> &Path {
-    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }

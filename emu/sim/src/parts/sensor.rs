@@ -3,6 +3,7 @@
 use std::ops::RangeInclusive;
 
 use mino_panel::Nanos;
+use serde::{Deserialize, Serialize};
 
 use crate::{Ack, Direction, I2cPart, Part, SpiPart, Step};
 
@@ -14,21 +15,24 @@ const SPI_READ: u8 = 0x80;
 /// The first byte written picks a register, and the pointer then steps on with each byte read or
 /// written. On SPI the first byte's top bit asks for a read. `set: { NAME.FIELD: 215 }` puts a
 /// reading into a field, where it stays through a power cycle.
+#[derive(Serialize, Deserialize)]
 pub struct RegisterSensor {
     i2c_address: Option<u8>,
+    #[serde(with = "serde_bytes")]
     registers: [u8; 256],
     fields: Vec<Field>,
     pointer: u8,
     phase: Phase,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 enum Phase {
     Addressing,
     Reading,
     Writing,
 }
 
+#[derive(Serialize, Deserialize)]
 struct Field {
     name: String,
     /// Its registers, the most significant first.
@@ -117,6 +121,16 @@ impl Part for RegisterSensor {
             number >>= 8;
         }
         Ok(())
+    }
+
+    fn save(&self) -> Option<Vec<u8>> {
+        postcard::to_stdvec(self).ok()
+    }
+
+    fn restore(&mut self, state: &[u8]) {
+        if let Ok(saved) = postcard::from_bytes(state) {
+            *self = saved;
+        }
     }
 }
 

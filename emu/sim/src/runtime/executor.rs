@@ -1,85 +1,111 @@
-//! Async firmware: one future, whose timers are game time.
+//! Async firmware: a future, and any task queues beside it, whose timers are game time.
 
-use std::future::poll_fn;
+use std::cell::RefCell;
 use std::pin::pin;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::task::{Context, Poll, Wake, Waker};
 
-use super::schedule::{Schedule, Wait};
-use super::{styles, thread};
+use super::pace::{Look, look};
+use super::schedule::Wait;
+use super::{thread, turns};
 use crate::Board;
-use crate::world::NANOS_PER_MS;
+
+/// The tasks of another executor, which Mino's polls. For [`embassy_spawner!`](crate::embassy_spawner) alone.
+#[doc(hidden)]
+#[derive(Default)]
+pub struct TaskQueue(Woken);
+
+type AttachedQueue = (&'static TaskQueue, Box<dyn Fn()>);
+
+thread_local! {
+    static QUEUES: RefCell<Vec<AttachedQueue>> = const { RefCell::new(Vec::new()) };
+}
+
+impl TaskQueue {
+    /// Says that a task is ready.
+    pub fn pend(&self) {
+        self.0.raise();
+    }
+
+    /// Has the calling thread run `poll` after each [`pend`](Self::pend), and never from within itself.
+    pub fn attach(&'static self, poll: impl Fn() + 'static) {
+        QUEUES.with_borrow_mut(|queues| queues.push((self, Box::new(poll))));
+    }
+}
 
 #[derive(Default)]
 struct Woken(AtomicBool);
 
-impl Wake for Woken {
-    fn wake(self: Arc<Self>) {
+impl Woken {
+    fn raise(&self) {
         self.0.store(true, Ordering::Relaxed);
     }
+
+    fn is_raised(&self) -> bool {
+        self.0.load(Ordering::Relaxed)
+    }
+
+    fn take(&self) -> bool {
+        self.0.swap(false, Ordering::Relaxed)
+    }
 }
 
-pub(crate) fn run_future(board: &Board, future: impl Future<Output = ()>) {
-    board.lock().schedule.paced_by_delays = true;
-    let woken = Arc::new(Woken::default());
+impl Wake for Woken {
+    fn wake(self: Arc<Self>) {
+        self.raise();
+    }
+}
+
+/// Runs a future to its end on the calling thread, along with the tasks that this thread has spawned.
+///
+/// # Panics
+///
+/// If the caller is not a [`Device`](crate::Device)'s firmware.
+#[track_caller]
+pub fn block_on<F: IntoFuture>(future: F) -> F::Output {
+    let board = thread::expect_board();
+    let woken = Arc::new(Woken(true.into()));
     let waker = Waker::from(woken.clone());
-    let mut future = pin!(future);
-    while future.as_mut().poll(&mut Context::from_waker(&waker)).is_pending() {
-        loop {
-            let next_timer = board.lock().schedule.fire_timers();
-            if woken.0.swap(false, Ordering::Relaxed) {
-                break;
-            }
-            idle(board, next_timer);
+    let mut future = pin!(future.into_future());
+    loop {
+        if woken.take()
+            && let Poll::Ready(output) = future.as_mut().poll(&mut Context::from_waker(&waker))
+        {
+            return output;
         }
+        poll_tasks();
+        idle(&board, &woken);
     }
-    styles::rest(board);
 }
 
-/// Waits for the next timer, which is `next_timer` nanoseconds away, or for an edge.
-fn idle(board: &Board, next_timer: Option<u64>) {
-    let mut world = board.lock();
-    if next_timer.is_some_and(|nanos| world.absorb_start_up_wait(nanos)) {
-        return;
-    }
-    let now_ms = world.schedule.firmware_ms();
-    let deadline_ms = next_timer.map(|nanos| now_ms.saturating_add(nanos.div_ceil(NANOS_PER_MS)));
-    drop(world);
-    thread::wait(board, Wait { deadline_ms, ends_on_edge: true }, || ());
+pub(super) fn has_tasks() -> bool {
+    QUEUES.with_borrow(|queues| !queues.is_empty())
 }
 
-/// An async delay.
-pub(crate) async fn sleep_for(board: &Board, nanos: u64) {
-    // A driver's pause of a few microseconds must not end the frame.
-    if nanos < NANOS_PER_MS || !board.lock().schedule.paced_by_delays {
-        return styles::block_for(board, nanos);
-    }
-    let until = board.lock().schedule.clock_nanos().saturating_add(nanos);
-    poll_fn(|context| {
-        let schedule = &mut board.lock().schedule;
-        if schedule.clock_nanos() >= until {
-            return Poll::Ready(());
-        }
-        schedule.wake_at(until, context.waker());
-        Poll::Pending
-    })
-    .await;
+/// The queues are taken out meanwhile, since a task may itself block on a future.
+fn poll_tasks() {
+    let mut queues = QUEUES.take();
+    queues.iter().filter(|(queue, _)| queue.0.take()).for_each(|(_, poll)| poll());
+    queues.append(&mut QUEUES.take());
+    QUEUES.set(queues);
 }
 
-impl Schedule {
-    /// Keeps one timer for each waker, the earliest: a woken future asks again for the later ones.
-    pub(super) fn wake_at(&mut self, at: u64, waker: &Waker) {
-        match self.timers.iter_mut().find(|(_, other)| other.will_wake(waker)) {
-            Some((earlier, _)) => *earlier = at.min(*earlier),
-            None => self.timers.push((at, waker.clone())),
-        }
+/// Waits until there is something to poll.
+fn idle(board: &Board, woken: &Woken) {
+    let is_ready = || {
+        woken.is_raised() || QUEUES.with_borrow(|queues| queues.iter().any(|(queue, _)| queue.0.is_raised()))
+    };
+    let mut wait = Wait { ends_on_edge: true, ends_on_work: true, ..Wait::default() };
+    if is_ready() {
+        drop(look(board, Look::Other));
     }
-
-    /// Wakes the timers that are due, and returns the nanoseconds until the next.
-    fn fire_timers(&mut self) -> Option<u64> {
-        let now = self.clock_nanos();
-        self.timers.extract_if(.., |(at, _)| *at <= now).for_each(|(_, waker)| waker.wake());
-        self.timers.iter().map(|(at, _)| at - now).min()
+    loop {
+        wait.until = board.lock().schedule.fire_timers();
+        if is_ready() {
+            return;
+        }
+        turns::rest(board, wait, &|| ());
+        wait.is_retry = true;
     }
 }

@@ -1,18 +1,32 @@
 //! Runs firmware in turns with its host.
 //!
 //! Firmware has a thread of its own, so that a loop which never returns can be suspended and one
-//! which never yields can be left behind. Only one of the two threads runs at a time, which keeps
-//! runs deterministic. Every style of firmware comes down to the same thing: work, then wait.
+//! which never yields can be left behind. Only one thread runs at a time, be it the host's or one of the
+//! firmware's, which keeps runs deterministic. Every style of firmware comes down to the same thing: work,
+//! then wait.
 
+mod delay;
 #[cfg(feature = "embassy")]
 mod embassy;
 mod executor;
+mod frame_end;
+mod handlers;
+mod in_process;
 mod inbox;
+mod pace;
 mod schedule;
 mod styles;
 mod thread;
+mod turns;
 
-pub(crate) use executor::{run_future, sleep_for};
+pub(crate) use delay::{block_for, sleep_for};
+pub use executor::{TaskQueue, block_on};
+pub(crate) use handlers::{Trigger, add_handler, remove_handler, wait_for_interrupt};
+pub(crate) use in_process::FirmwareThread;
+pub(crate) use pace::{Look, look, on_bus, share_bus_time};
 pub(crate) use schedule::Schedule;
-pub(crate) use styles::{block_for, run_looping, run_polled};
-pub(crate) use thread::{FirmwareThread, can_stop, stop};
+pub(crate) use styles::{run_async, run_looping, run_polled};
+#[cfg(feature = "defmt")]
+pub(crate) use thread::crash;
+pub(crate) use thread::{Host, STACK_BYTES, can_stop, current_board, expect_board, spawn, start, stop};
+pub(crate) use turns::{block_until, yield_turn};

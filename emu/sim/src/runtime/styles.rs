@@ -1,8 +1,8 @@
-//! Polled firmware and `loop { ...; delay }` firmware.
+//! The three ways in which firmware is written.
 
+use super::pace::Pace;
 use super::schedule::Wait;
-use super::thread;
-use crate::world::NANOS_PER_MS;
+use super::{executor, thread, turns};
 use crate::{Board, Crash, Firmware};
 
 const MOST_POLLS_IN_A_MILLISECOND: u32 = 1_000;
@@ -18,7 +18,14 @@ pub(crate) fn run_polled(board: &Board, mut firmware: impl Firmware) {
         let deadline_ms = firmware.poll(now_ms);
         // Polls that the host asks for, by moving buttons, are no sign of being stuck.
         last_ms = deadline_ms.filter(|&deadline| deadline <= now_ms).map(|_| now_ms);
-        thread::wait(board, Wait { deadline_ms, ends_on_edge: true }, || publish(board, &firmware));
+        let mut world = board.lock();
+        let schedule = &mut world.schedule;
+        schedule.end_start_up();
+        let until = deadline_ms.map(|ms| schedule.clock_after(ms.saturating_sub(schedule.firmware_ms())));
+        drop(world);
+        turns::rest(board, Wait { until, ends_on_edge: true, ..Wait::default() }, &|| {
+            publish(board, &firmware)
+        });
     }
 }
 
@@ -29,33 +36,15 @@ fn publish(board: &Board, firmware: &impl Firmware) {
 }
 
 pub(crate) fn run_looping(board: &Board, main: impl FnOnce(&Board)) {
-    board.lock().schedule.paced_by_delays = true;
+    board.lock().schedule.pace = Pace::by_delays();
     main(board);
-    rest(board);
+    // Firmware that has returned leaves its picture on the glass, and its tasks, threads and handlers running.
+    if executor::has_tasks() {
+        executor::block_on(std::future::pending())
+    }
+    turns::rest(board, Wait::default(), &|| ());
 }
 
-/// Firmware that has returned leaves its picture on the glass, as it would in a final `loop {}`.
-pub(super) fn rest(board: &Board) {
-    thread::wait(board, Wait { deadline_ms: None, ends_on_edge: false }, || ());
-}
-
-/// A blocking delay.
-pub(crate) fn block_for(board: &Board, nanos: u64) {
-    let mut world = board.lock();
-    if !world.schedule.paced_by_delays || !thread::can_stop() {
-        return world.pass(nanos);
-    }
-    if world.absorb_start_up_wait(nanos) {
-        return;
-    }
-    let owed = world.schedule.owed_nanos + nanos;
-    let whole_ms = owed / NANOS_PER_MS;
-    world.schedule.owed_nanos = owed % NANOS_PER_MS;
-    // Game time brings the whole milliseconds to the wire as it passes.
-    world.pass(nanos.saturating_sub(whole_ms * NANOS_PER_MS));
-    if whole_ms > 0 {
-        let deadline_ms = Some(world.schedule.firmware_ms().saturating_add(whole_ms));
-        drop(world);
-        thread::wait(board, Wait { deadline_ms, ends_on_edge: false }, || ());
-    }
+pub(crate) fn run_async(board: &Board, main: impl Future<Output = ()>) {
+    run_looping(board, |_| executor::block_on(main));
 }

@@ -1,121 +1,161 @@
-//! The firmware's thread, and the hand-over between it and the host.
+//! The firmware's threads: how they start, hand over and end.
 
+use std::any::Any;
 use std::backtrace::{Backtrace, BacktraceStatus};
 use std::cell::{OnceCell, RefCell};
+use std::io::{self, Write};
 use std::panic::{self, AssertUnwindSafe};
-use std::sync::Once;
-use std::sync::mpsc::{self, RecvTimeoutError, Sender};
-use std::time::Duration;
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::sync::{Arc, Once};
 
 use super::inbox::Inbox;
-use super::schedule::Wait;
-use crate::{Board, Crash, Device};
+use super::pace::Pace;
+use super::turns;
+use crate::{Board, Crash};
 
 /// Debug builds of drawing code use far more stack than they do on a chip.
-const STACK_BYTES: usize = 16 << 20;
+pub(crate) const STACK_BYTES: usize = 16 << 20;
 
-/// The host's end of the hand-over.
-pub(crate) struct FirmwareThread {
-    board: Board,
-    resume: Sender<()>,
-    reports: Inbox<Result<(), Crash>>,
-    hang_timeout: Option<Duration>,
+/// Whoever owns the clock and the buttons. It is called on whichever of the firmware's threads has the turn.
+pub(crate) trait Host: Send + Sync {
+    /// Game time has reached the horizon. Returns once the firmware has a turn again, or false if it never
+    /// will. `publish` brings the firmware's values up to date.
+    fn take_turn(&self, board: &Board, publish: &dyn Fn()) -> bool;
+
+    /// The firmware has crashed, or else has lost its power.
+    fn ended(&self, crash: Option<Crash>);
+
+    /// The firmware has panicked in a program that cannot unwind, so the process is about to abort.
+    fn aborting(&self, crash: Crash) {
+        let _ = writeln!(io::stderr(), "{}", crash.to_string().escape_debug());
+    }
+
+    /// The calling thread has got the turn from another.
+    fn thread_resumed(&self) {}
 }
 
-/// The firmware's end.
-struct Host {
-    #[cfg_attr(not(feature = "embassy"), expect(dead_code))]
+/// The other threads' hold on one of the firmware's.
+pub(super) struct Baton {
+    turn: Sender<()>,
+    gone: Receiver<()>,
+}
+
+impl Baton {
+    pub(super) fn pass(&self) {
+        // A thread that is gone has told the host why.
+        let _ = self.turn.send(());
+    }
+
+    /// Unwinds the thread, and waits until it is gone.
+    pub(super) fn stop(self) {
+        drop(self.turn);
+        let _ = self.gone.recv();
+    }
+}
+
+struct Context {
     board: Board,
-    resumed: Inbox<()>,
-    report: Sender<Result<(), Crash>>,
+    host: Arc<dyn Host>,
+    turn: Inbox<()>,
 }
 
 /// Unwinds firmware that has lost its power.
 struct PowerOff;
 
+/// Unwinds a thread because another has ended the firmware.
+struct Dismissed;
+
 thread_local! {
-    static HOST: OnceCell<Host> = const { OnceCell::new() };
+    /// Set before there is a board, since making its parts may panic too.
+    static HOST: OnceCell<Arc<dyn Host>> = const { OnceCell::new() };
+    static CONTEXT: OnceCell<Context> = const { OnceCell::new() };
     static PANIC_LOCATION: RefCell<Option<String>> = const { RefCell::new(None) };
 }
 
-impl FirmwareThread {
-    /// Boots the firmware, which runs until it first waits for a later time.
-    pub(crate) fn boot(
-        device: &Device,
-        board: &Board,
-        hang_timeout: Option<Duration>,
-    ) -> Result<Self, Crash> {
-        note_panic_locations();
-        let (resume, resumed) = mpsc::channel();
-        let (report, reports) = mpsc::channel();
-        let host = Host { board: board.clone(), resumed: Inbox::new(resumed), report: report.clone() };
-        let (program, firmware_board) = (device.program.clone(), board.clone());
-        let body = move || {
-            HOST.with(|cell| drop(cell.set(host)));
-            let crash = match panic::catch_unwind(AssertUnwindSafe(|| program(&firmware_board))) {
-                Ok(()) => Some(Crash::Returned),
-                Err(payload) => crash_from(&*payload),
-            };
-            // The host may be gone already.
-            let _ = report.send(crash.map_or(Ok(()), Err));
-        };
-        let thread = std::thread::Builder::new().name("firmware".to_owned()).stack_size(STACK_BYTES);
-        thread.spawn(body).map_err(|error| Crash::NoThread(error.to_string()))?;
-        let this = Self { board: board.clone(), resume, reports: Inbox::new(reports), hang_timeout };
-        this.await_report().map(|()| this)
-    }
+/// Starts the firmware's first thread, which has the turn. `power_on` runs there too.
+pub(crate) fn start(
+    host: Arc<dyn Host>,
+    power_on: impl FnOnce() -> Board + Send + 'static,
+    program: impl FnOnce(&Board) + Send + 'static,
+) -> io::Result<()> {
+    note_panic_locations();
+    // embassy-sync's `ThreadModeRawMutex` knows thread mode by this name.
+    builder("main".to_owned())
+        .spawn(move || {
+            host.thread_resumed();
+            run(&host, || {
+                let (baton, turn, _alive) = new_baton();
+                let board = power_on();
+                board.lock().add_strand(baton);
+                enter(&board, &host, turn);
+                program(&board);
+                Some(Crash::Returned)
+            });
+        })
+        .map(drop)
+}
 
-    /// Lets the firmware run up to the horizon.
-    pub(crate) fn run(&self) -> Result<(), Crash> {
-        // A thread that has ended has left its report.
-        let _ = self.resume.send(());
-        self.await_report()
-    }
+/// Starts a further thread for the calling firmware. It first runs when the caller waits.
+pub(crate) fn spawn(name: String, body: impl FnOnce() + Send + 'static) -> io::Result<()> {
+    let (board, host) = with_context(|context| (context.board.clone(), context.host.clone()))
+        .ok_or_else(|| io::Error::other("only a Device's firmware can start a thread that takes turns"))?;
+    let (baton, turn, alive) = new_baton();
+    let own_board = board.clone();
+    builder(name).spawn(move || {
+        let _alive = alive;
+        run(&host, || {
+            enter(&own_board, &host, turn);
+            await_baton();
+            own_board.lock().schedule.pace = Pace::by_delays();
+            body();
+            turns::leave(&own_board);
+            None
+        });
+    })?;
+    board.lock().add_strand(baton);
+    Ok(())
+}
 
-    /// Cuts the power and waits until the firmware is gone.
-    pub(crate) fn power_off(&self) -> Result<(), Crash> {
-        self.board.cut_power();
-        self.run()
-    }
+fn builder(name: String) -> std::thread::Builder {
+    std::thread::Builder::new().name(name).stack_size(STACK_BYTES)
+}
 
-    fn await_report(&self) -> Result<(), Crash> {
-        loop {
-            let waits = self.board.waits();
-            match self.reports.receive(self.hang_timeout) {
-                Ok(report) => return report,
-                Err(RecvTimeoutError::Disconnected) => return Err(Crash::Returned),
-                Err(RecvTimeoutError::Timeout) if self.board.waits() == waits => {
-                    return Err(Crash::Hang(self.hang_timeout.unwrap_or_default()));
-                }
-                Err(RecvTimeoutError::Timeout) => {}
-            }
-        }
+/// A baton, the thread's own end of it, and something for the thread to keep while it lives.
+fn new_baton() -> (Baton, Inbox<()>, Sender<()>) {
+    let ((turn, turns), (alive, gone)) = (mpsc::channel(), mpsc::channel());
+    (Baton { turn, gone }, Inbox::new(turns), alive)
+}
+
+fn run(host: &Arc<dyn Host>, body: impl FnOnce() -> Option<Crash>) {
+    HOST.with(|cell| drop(cell.set(host.clone())));
+    match panic::catch_unwind(AssertUnwindSafe(body)) {
+        Ok(None) => {}
+        Ok(crash) => host.ended(crash),
+        Err(payload) if payload.is::<Dismissed>() => {}
+        Err(payload) => host.ended((!payload.is::<PowerOff>()).then(|| crash_from(&*payload))),
     }
 }
 
-/// Settles a frame, and blocks the firmware until `wait` ends. `before_host` runs first if the host
-/// gets a turn meanwhile.
-pub(super) fn wait(board: &Board, wait: Wait, before_host: impl FnOnce()) {
-    let mut world = board.lock();
-    world.settle();
-    world.schedule.wait = wait;
-    board.count_wait();
-    if world.advance() {
-        return;
+fn enter(board: &Board, host: &Arc<dyn Host>, turn: Inbox<()>) {
+    CONTEXT.with(|cell| drop(cell.set(Context { board: board.clone(), host: host.clone(), turn })));
+}
+
+pub(super) fn await_baton() {
+    match with_context(|context| context.turn.receive(None).map(|()| context.host.thread_resumed())) {
+        Some(Ok(())) => {}
+        _ => panic::resume_unwind(Box::new(Dismissed)),
     }
-    drop(world);
-    before_host();
-    let resumed = HOST.with(|host| {
-        host.get().is_some_and(|host| host.report.send(Ok(())).is_ok() && host.resumed.receive(None).is_ok())
-    });
-    if can_stop() && (!resumed || !board.is_powered()) {
+}
+
+pub(super) fn give_host_a_turn(board: &Board, publish: &dyn Fn()) {
+    if with_context(|context| context.host.take_turn(board, publish)) != Some(true) || !board.is_powered() {
         stop();
     }
 }
 
 /// Whether this is a firmware's thread, and is not unwinding yet.
 pub(crate) fn can_stop() -> bool {
-    is_firmware_thread() && !std::thread::panicking()
+    with_context(|_| ()).is_some() && !std::thread::panicking()
 }
 
 /// Ends the calling firmware.
@@ -124,28 +164,30 @@ pub(crate) fn stop() -> ! {
 }
 
 /// Ends the calling firmware, and tells the host why.
-pub(super) fn crash(crash: Crash) -> ! {
+pub(crate) fn crash(crash: Crash) -> ! {
     panic::resume_unwind(Box::new(crash))
 }
 
 /// The board whose firmware is calling.
-#[cfg(feature = "embassy")]
-pub(super) fn current_board() -> Option<Board> {
-    HOST.with(|host| host.get().map(|host| host.board.clone()))
+pub(crate) fn current_board() -> Option<Board> {
+    with_context(|context| context.board.clone())
 }
 
-fn is_firmware_thread() -> bool {
-    HOST.try_with(|host| host.get().is_some()).unwrap_or(false)
+#[track_caller]
+pub(crate) fn expect_board() -> Board {
+    current_board()
+        .expect("only a Device's firmware can call this, on its first thread or one from mino's `thread`")
 }
 
-fn crash_from(payload: &(dyn std::any::Any + Send)) -> Option<Crash> {
-    if payload.is::<PowerOff>() {
-        return None;
-    }
-    payload.downcast_ref::<Crash>().cloned().or_else(|| {
+fn with_context<T>(look: impl FnOnce(&Context) -> T) -> Option<T> {
+    CONTEXT.try_with(|context| context.get().map(look)).ok().flatten()
+}
+
+fn crash_from(payload: &(dyn Any + Send)) -> Crash {
+    payload.downcast_ref::<Crash>().cloned().unwrap_or_else(|| {
         let text = payload.downcast_ref::<&str>().copied();
         let message = text.or(payload.downcast_ref::<String>().map(String::as_str)).unwrap_or("no message");
-        Some(Crash::Panic { message: message.to_owned(), location: PANIC_LOCATION.take() })
+        Crash::Panic { message: message.to_owned(), location: PANIC_LOCATION.take() }
     })
 }
 
@@ -155,14 +197,17 @@ fn note_panic_locations() {
     HOOK.call_once(|| {
         let previous = panic::take_hook();
         panic::set_hook(Box::new(move |info| {
-            if !is_firmware_thread() {
+            let Some(host) = HOST.try_with(|host| host.get().cloned()).ok().flatten() else {
                 return previous(info);
-            }
+            };
             PANIC_LOCATION.set(info.location().map(ToString::to_string));
             // The message is left to the report, which keeps its control characters from the terminal.
             let backtrace = Backtrace::capture();
             if backtrace.status() == BacktraceStatus::Captured {
-                eprintln!("the firmware's backtrace:\n{backtrace}");
+                let _ = writeln!(io::stderr(), "the firmware's backtrace:\n{backtrace}");
+            }
+            if cfg!(panic = "abort") {
+                host.aborting(crash_from(info.payload()));
             }
         }));
     });

@@ -150,6 +150,7 @@ mod tests {
 
     fn keyboard(bindings: &[(&str, &[&str])]) -> Result<Keyboard, WindowError> {
         let button = |&(name, keys): &(&str, &[&str])| Button {
+            pressed: mino_panel::Level::Low,
             name: name.to_owned(),
             keys: keys.iter().map(|&key| key.to_owned()).collect(),
         };

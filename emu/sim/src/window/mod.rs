@@ -8,16 +8,17 @@ mod keyboard;
 mod pace;
 mod view;
 
-use std::fs::File;
 use std::io::{self, Write};
 use std::time::{Duration, Instant};
 
 use minifb::{Key, WindowOptions};
+use mino_panel::files::{self, shown};
+use mino_panel::{Blank, Picture};
 
 use self::keyboard::Keyboard;
 use self::pace::Pace;
 use self::view::View;
-use crate::{Board, ButtonState, Crash, Device, Emulator, Event, EventKind};
+use crate::{Board, ButtonState, Crash, Device, Emulator, Event, EventKind, Machine};
 
 /// The largest scale that a window takes.
 pub const LARGEST_SCALE: u32 = 12;
@@ -71,10 +72,19 @@ impl Request {
     ///
     /// If the firmware crashes.
     pub fn apply(&self, emulator: &mut Emulator) -> Result<(), Crash> {
+        self.apply_to(emulator)
+    }
+
+    /// As [`apply`](Self::apply), on any machine.
+    ///
+    /// # Errors
+    ///
+    /// If the firmware crashes.
+    pub fn apply_to(&self, machine: &mut dyn Machine) -> Result<(), Crash> {
         match self {
-            Self::RunUntil(ms) => emulator.run_until(*ms),
-            Self::Button(name, state) => emulator.set_button(name, *state),
-            Self::PowerCycle => emulator.power_cycle(),
+            Self::RunUntil(ms) => machine.run_until(*ms),
+            Self::Button(name, state) => machine.set_button(name, *state),
+            Self::PowerCycle => machine.power_cycle(),
             Self::Snapshot => Ok(()),
         }
     }
@@ -125,6 +135,11 @@ impl Window {
 
     /// Rests briefly, then says what real time and the keyboard ask for. `None` once it is closed.
     pub fn requests(&mut self, emulator: &Emulator) -> Option<Vec<Request>> {
+        self.requests_for(emulator)
+    }
+
+    /// As [`requests`](Self::requests), for any machine.
+    pub fn requests_for(&mut self, machine: &dyn Machine) -> Option<Vec<Request>> {
         std::thread::sleep(if self.busy_at.elapsed() < QUIET_AFTER { BUSY_NAP } else { QUIET_NAP });
         self.native.update();
         let has_focus = self.native.is_active();
@@ -137,10 +152,10 @@ impl Window {
             if key == Key::Escape {
                 return None;
             }
-            tool_requests.extend(self.use_tool(key, emulator));
+            tool_requests.extend(self.use_tool(key, machine.now()));
         }
-        let next_change = emulator.deadline().into_iter().chain(self.keyboard.next_due()).min();
-        let until = self.pace.tick(Instant::now(), emulator.now(), next_change);
+        let next_change = machine.deadline().into_iter().chain(self.keyboard.next_due()).min();
+        let until = self.pace.tick(Instant::now(), machine.now(), next_change);
         let mut requests = vec![Request::RunUntil(until)];
         requests.extend(std::iter::from_fn(|| self.keyboard.take_due(until)));
         requests.extend(tool_requests);
@@ -152,12 +167,23 @@ impl Window {
 
     /// Shows the board after `events`. Log lines and wire findings also go to standard error.
     pub fn show(&mut self, board: &Board, events: &[Event]) {
+        self.present(|| Some(board.picture()), board.blank(), events);
+    }
+
+    /// As [`show`](Self::show), for any machine. If a crash has left no picture, the last one stays.
+    pub fn show_machine(&mut self, machine: &mut dyn Machine, events: &[Event]) {
+        let blank = machine.blank();
+        self.present(|| machine.picture().ok(), blank, events);
+    }
+
+    fn present(&mut self, picture: impl FnOnce() -> Option<Picture>, blank: Option<Blank>, events: &[Event]) {
         for event in events {
             match &event.kind {
                 EventKind::Frame(_) => self.pace.frame_settled(),
-                EventKind::Log(line) => eprintln!("{:>8} ms  {}", event.at_ms, line.escape_debug()),
+                EventKind::Log(line) => tell(&format!("{:>8} ms  {}", event.at_ms, line.escape_debug())),
+                EventKind::Hint(hint) => tell(&format!("hint: {hint}")),
                 EventKind::Finding(finding) if self.view.warn(finding.check) => {
-                    eprintln!("warning: {finding}")
+                    tell(&format!("warning: {finding}"))
                 }
                 _ => {}
             }
@@ -165,11 +191,11 @@ impl Window {
         if !events.is_empty() {
             self.busy_at = Instant::now();
         }
-        let changed = self.view.draw(board, events, self.pace.describe(), self.keyboard.pressed());
+        let changed = self.view.draw(picture, blank, events, self.pace.describe(), self.keyboard.pressed());
         if changed || self.painted_at.elapsed() >= REPAINT_EVERY {
             let (width, height) = self.view.size();
             if let Err(error) = self.native.update_with_buffer(self.view.pixels(), width, height) {
-                eprintln!("warning: cannot draw the window: {error:?}");
+                tell(&format!("warning: cannot draw the window: {error:?}"));
             }
             self.painted_at = Instant::now();
         }
@@ -185,20 +211,17 @@ impl Window {
         self.view.say(message);
     }
 
-    fn use_tool(&mut self, key: Key, emulator: &Emulator) -> Option<Request> {
+    fn use_tool(&mut self, key: Key, now_ms: u64) -> Option<Request> {
         match key {
             Key::F2 => self.view.toggle_overlay(),
             Key::F3 => return Some(Request::Snapshot),
             Key::F5 => self.pace.toggle_freeze(),
-            Key::F6 => self.pace.step_frame(emulator.now()),
+            Key::F6 => self.pace.step_frame(now_ms),
             Key::F7 => self.pace.next_speed(),
             Key::F9 => return Some(Request::PowerCycle),
             Key::F12 => {
-                let news = match self.save_screenshot(emulator) {
-                    Ok(file) => format!("saved {file}"),
-                    Err(error) => format!("cannot save a screenshot: {error}"),
-                };
-                eprintln!("{news}");
+                let news = self.save_screenshot();
+                tell(&news);
                 self.say(&news);
             }
             _ => {}
@@ -206,16 +229,18 @@ impl Window {
         None
     }
 
-    /// Saves the glass in the working folder, under the first name that is free.
-    fn save_screenshot(&self, emulator: &Emulator) -> io::Result<String> {
+    /// Saves the glass in the working folder, under the first name that is free, and says how that went.
+    fn save_screenshot(&self) -> String {
+        let Some(picture) = self.view.picture() else { return "there is nothing to save yet".to_owned() };
         let stem = self.name.replace(|character: char| !character.is_alphanumeric(), "-");
-        let mut number = 1;
-        loop {
-            let name = format!("{stem}-{number}.png");
-            match File::create_new(&name) {
-                Err(error) if error.kind() == io::ErrorKind::AlreadyExists => number += 1,
-                file => return file?.write_all(&emulator.board().picture().to_png()).map(|()| name),
-            }
+        match files::write_new(|number| format!("{stem}-{number}.png").into(), &picture.to_png()) {
+            Ok(file) => format!("saved {}", shown(&file)),
+            Err(error) => format!("cannot save a screenshot: {error}"),
         }
     }
+}
+
+/// The window goes on when nobody reads its messages.
+fn tell(message: &str) {
+    let _ = writeln!(io::stderr(), "{message}");
 }

@@ -6,11 +6,11 @@ use embedded_graphics::mono_font::iso_8859_1::{FONT_7X13, FONT_7X13_BOLD};
 use embedded_graphics::pixelcolor::Rgb888;
 use embedded_graphics::prelude::*;
 use embedded_graphics::primitives::Rectangle;
-use mino_panel::{Check, Region};
+use mino_panel::{Blank, Check, Picture, Region};
 
 use super::LARGEST_SCALE;
 use super::canvas::Canvas;
-use crate::{Board, Device, Event, EventKind};
+use crate::{Device, Event, EventKind};
 
 const BACKDROP: Rgb888 = Rgb888::new(0x1B, 0x1E, 0x24);
 const BEZEL: Rgb888 = Rgb888::new(0x3A, 0x40, 0x4C);
@@ -46,6 +46,7 @@ struct Status {
     pace: &'static str,
     pressed: Vec<bool>,
     overlay: bool,
+    blank: Option<Blank>,
     warnings: Vec<Check>,
     message: String,
 }
@@ -64,6 +65,7 @@ pub(super) struct View {
     spi_hz: Option<u32>,
     /// Keys and button names.
     legend: Vec<(String, String)>,
+    picture: Option<Picture>,
     redraw: Redraw,
     status: Status,
     shown: Option<Status>,
@@ -83,8 +85,9 @@ impl View {
             canvas: Canvas::new(inside + Size::new_equal(2 * MARGIN)),
             scale,
             glass,
-            spi_hz: device.profile().i2c_address().is_none().then_some(device.hardware.spi.hz),
+            spi_hz: device.profile().i2c_address().is_none().then_some(device.hardware.spi_hz()),
             legend: buttons.iter().map(|button| (button.keys.join(", "), button.name.clone())).collect(),
+            picture: None,
             redraw: Redraw::default(),
             status: Status::default(),
             shown: None,
@@ -97,6 +100,11 @@ impl View {
 
     pub(super) fn pixels(&self) -> &[u32] {
         &self.canvas.pixels
+    }
+
+    /// The glass as it was last drawn.
+    pub(super) fn picture(&self) -> Option<&Picture> {
+        self.picture.as_ref()
     }
 
     pub(super) fn toggle_overlay(&mut self) {
@@ -117,12 +125,13 @@ impl View {
     /// Brings the pixels up to date, and returns whether there was anything to do.
     pub(super) fn draw(
         &mut self,
-        board: &Board,
+        picture: impl FnOnce() -> Option<Picture>,
+        blank: Option<Blank>,
         events: &[Event],
         pace: &'static str,
         pressed: Vec<bool>,
     ) -> bool {
-        (self.status.pace, self.status.pressed) = (pace, pressed);
+        (self.status.pace, self.status.pressed, self.status.blank) = (pace, pressed, blank);
         if let Some(redraw) = redraw_in(events) {
             self.redraw = redraw;
         } else if self.shown.as_ref() == Some(&self.status) {
@@ -130,11 +139,14 @@ impl View {
         }
         self.canvas.fill(self.canvas.bounding_box(), BACKDROP);
         self.canvas.fill(self.glass.offset(2), BEZEL);
-        self.canvas.picture(&board.picture(), self.glass.top_left, self.scale);
+        self.picture = picture().or(self.picture.take());
+        if let Some(picture) = &self.picture {
+            self.canvas.picture(picture, self.glass.top_left, self.scale);
+        }
         if self.status.overlay {
             self.draw_overlay();
         }
-        self.draw_sidebar(board);
+        self.draw_sidebar();
         self.shown = Some(self.status.clone());
         true
     }
@@ -154,7 +166,7 @@ impl View {
         }
     }
 
-    fn draw_sidebar(&mut self, board: &Board) {
+    fn draw_sidebar(&mut self) {
         let at = self.glass.top_left + Size::new(self.glass.size.width + MARGIN, 0);
         let mut pen = Pen { canvas: &mut self.canvas, at };
         pen.line("Buttons", &FONT_7X13_BOLD, PLAIN);
@@ -174,7 +186,7 @@ impl View {
 
         pen.heading(self.status.pace);
         pen.wrapped(&self.status.message, LIT);
-        if let Some(reason) = board.blank() {
+        if let Some(reason) = self.status.blank {
             pen.wrapped(&format!("blank: {reason}"), WARNING);
         }
         for check in &self.status.warnings {

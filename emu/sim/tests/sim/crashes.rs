@@ -32,8 +32,8 @@ fn asking_for_a_pin_that_is_not_there_names_those_that_are() {
 }
 
 #[test]
-fn a_loop_that_never_yields_is_a_hang_in_every_style() {
-    let spin = |board: &mino_sim::Board| while board.button("fire").is_high().unwrap() {};
+fn a_loop_that_waits_for_nothing_is_a_hang_in_every_style() {
+    let spin = |board: &mino_sim::Board| while board.seed() == 0 {};
     let devices = [
         Device::polled("spin", hardware(), move |board| {
             spin(board);

@@ -1,10 +1,15 @@
 //! How to add a part of one's own: a chip on a bus, pins, scenario steps.
 
+mod slot;
+
 use std::any::Any;
 use std::time::Duration;
 
 use mino_panel::{Level, Nanos};
 
+use serde::{Deserialize, Serialize};
+
+pub(crate) use self::slot::{Kept, LONGEST_JOURNAL_BYTES, Slot};
 use crate::Value;
 
 /// Anything on the board besides the display and the buttons. Implement what applies.
@@ -14,7 +19,7 @@ pub trait Part: Any + Send {
         None
     }
 
-    /// The part's side of the SPI bus, if it sits there.
+    /// The part's side of the SPI bus, if it sits there. Its chip select is the output named `cs`.
     fn spi(&mut self) -> Option<&mut dyn SpiPart> {
         None
     }
@@ -44,6 +49,18 @@ pub trait Part: Any + Send {
 
     /// The power failed and came back.
     fn power_cycled(&mut self, _at: Nanos) {}
+
+    /// The part's whole state, in any form that [`restore`](Self::restore) reads.
+    ///
+    /// Each boot has a process of its own, so a part is made afresh at a power cycle. One that gives `None` is
+    /// then given again every call that it has had. That needs no code, but grows with the traffic, repeats the
+    /// calls' side effects, and misses changes made through [`Board::with_part`](crate::Board::with_part).
+    fn save(&self) -> Option<Vec<u8>> {
+        None
+    }
+
+    /// Takes up the state that [`save`](Self::save) gave.
+    fn restore(&mut self, _state: &[u8]) {}
 }
 
 /// A chip's view of the I2C bus.
@@ -79,7 +96,7 @@ pub enum Ack {
 }
 
 /// Which way an I2C transfer runs, as the firmware sees it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Direction {
     /// To the part.
     Write,
@@ -119,7 +136,7 @@ impl Step<'_> {
 }
 
 /// Why a part's step could not be carried out.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum StepError {
     /// No part of that name answers to the step.
@@ -140,4 +157,7 @@ pub enum StepError {
         /// The part's own words.
         reason: String,
     },
+    /// The part crashed, or the firmware had.
+    #[error(transparent)]
+    Crash(#[from] crate::Crash),
 }

@@ -1,0 +1,188 @@
+//! A part on a board, and how it outlives the firmware's process.
+//!
+//! A part that can [`save`](Part::save) itself does. Any other is made afresh and given again, in order, every call
+//! that it has had.
+
+use std::any::Any;
+use std::borrow::Cow;
+use std::time::Duration;
+
+use mino_panel::{Level, Nanos};
+use serde::{Deserialize, Serialize};
+
+use super::{Ack, Direction, I2cPart, Part, SpiPart, Step};
+use crate::Value;
+
+/// About two bytes are kept for each byte on the part's bus.
+pub(crate) const LONGEST_JOURNAL_BYTES: usize = 256 << 20;
+
+pub(crate) struct Slot {
+    pub(crate) name: String,
+    part: Box<dyn Part>,
+    journal: Option<Vec<u8>>,
+    /// Whether its chip select is low.
+    pub(crate) is_selected: bool,
+}
+
+/// What a power cut leaves of a part.
+#[derive(Serialize, Deserialize)]
+pub(crate) enum Kept {
+    State(#[serde(with = "serde_bytes")] Vec<u8>),
+    Calls(#[serde(with = "serde_bytes")] Vec<u8>),
+}
+
+#[derive(Serialize, Deserialize)]
+enum Call<'a> {
+    Start(u8, Direction, Nanos),
+    Write(u8),
+    Read,
+    Stop(Nanos),
+    Select(Nanos),
+    Exchange(u8),
+    Deselect(Nanos),
+    PinSet(&'a str, Level, Nanos),
+    Step(&'a str, Option<&'a str>, Cow<'a, Value>),
+    PowerCycled(Nanos),
+}
+
+impl Slot {
+    pub(crate) fn new(name: String, part: Box<dyn Part>) -> Self {
+        Self { name, part, journal: None, is_selected: false }
+    }
+
+    pub(crate) fn part(&self) -> &dyn Part {
+        &*self.part
+    }
+
+    pub(crate) fn downcast<P: Part>(&mut self) -> Option<&mut P> {
+        (&mut *self.part as &mut dyn Any).downcast_mut()
+    }
+
+    pub(crate) fn is_on_i2c(&mut self) -> bool {
+        self.part.i2c().is_some()
+    }
+
+    pub(crate) fn is_on_spi(&mut self) -> bool {
+        self.part.spi().is_some()
+    }
+
+    pub(crate) fn pin_set(&mut self, pin: &str, level: Level, at: Nanos) {
+        self.note(|| Call::PinSet(pin, level, at));
+        self.part.pin_set(pin, level, at);
+    }
+
+    /// Returns the edges that the part is to drive.
+    pub(crate) fn step(
+        &mut self,
+        name: &str,
+        field: Option<&str>,
+        value: &Value,
+    ) -> Result<Vec<(&'static str, Level, Duration)>, String> {
+        self.note(|| Call::Step(name, field, Cow::Borrowed(value)));
+        let mut step = Step { name, field, value, edges: Vec::new() };
+        self.part.step(&mut step).map(|()| step.edges)
+    }
+
+    pub(crate) fn power_cycled(&mut self, at: Nanos) {
+        self.is_selected = false;
+        self.note(|| Call::PowerCycled(at));
+        self.part.power_cycled(at);
+    }
+
+    /// Starts noting calls, unless the part can do without.
+    pub(crate) fn prepare_to_be_kept(&mut self) {
+        self.journal = self.part.save().is_none().then(Vec::new);
+    }
+
+    /// `None` if it has had too many calls to note.
+    pub(crate) fn keep(&mut self) -> Option<Kept> {
+        match self.journal.take() {
+            Some(calls) => (calls.len() < LONGEST_JOURNAL_BYTES).then_some(Kept::Calls(calls)),
+            None => self.part.save().map(Kept::State),
+        }
+    }
+
+    pub(crate) fn restore(&mut self, kept: Kept) {
+        let calls = match kept {
+            Kept::State(state) => return self.part.restore(&state),
+            Kept::Calls(calls) => calls,
+        };
+        self.journal = None;
+        let mut rest = &calls[..];
+        while let Ok((call, after)) = postcard::take_from_bytes(rest) {
+            self.repeat(call);
+            rest = after;
+        }
+        self.journal = Some(calls);
+    }
+
+    fn repeat(&mut self, call: Call<'_>) {
+        match call {
+            Call::Start(address, direction, at) => _ = self.start(address, direction, at),
+            Call::Write(byte) => _ = self.write(byte),
+            Call::Read => _ = self.read(),
+            Call::Stop(at) => self.stop(at),
+            Call::Select(at) => self.select(at),
+            Call::Exchange(byte) => _ = self.exchange(byte),
+            Call::Deselect(at) => self.deselect(at),
+            Call::PinSet(pin, level, at) => self.pin_set(pin, level, at),
+            Call::Step(name, field, value) => _ = self.step(name, field, &value),
+            Call::PowerCycled(at) => self.power_cycled(at),
+        }
+    }
+
+    #[inline]
+    fn note<'a>(&mut self, call: impl FnOnce() -> Call<'a>) {
+        if let Some(journal) = self.journal.as_mut().filter(|journal| journal.len() < LONGEST_JOURNAL_BYTES) {
+            // Writing to a vector cannot fail.
+            let _ = postcard::to_io(&call(), journal);
+        }
+    }
+}
+
+impl I2cPart for Slot {
+    fn start(&mut self, address: u8, direction: Direction, at: Nanos) -> Ack {
+        self.note(|| Call::Start(address, direction, at));
+        self.part.i2c().map_or(Ack::Refused, |part| part.start(address, direction, at))
+    }
+
+    fn write(&mut self, byte: u8) -> Ack {
+        self.note(|| Call::Write(byte));
+        self.part.i2c().map_or(Ack::Refused, |part| part.write(byte))
+    }
+
+    fn read(&mut self) -> u8 {
+        self.note(|| Call::Read);
+        self.part.i2c().map_or(0xFF, |part| part.read())
+    }
+
+    fn stop(&mut self, at: Nanos) {
+        self.note(|| Call::Stop(at));
+        if let Some(part) = self.part.i2c() {
+            part.stop(at);
+        }
+    }
+}
+
+impl SpiPart for Slot {
+    fn select(&mut self, at: Nanos) {
+        self.note(|| Call::Select(at));
+        self.is_selected = true;
+        if let Some(part) = self.part.spi() {
+            part.select(at);
+        }
+    }
+
+    fn exchange(&mut self, byte: u8) -> u8 {
+        self.note(|| Call::Exchange(byte));
+        self.part.spi().map_or(0, |part| part.exchange(byte))
+    }
+
+    fn deselect(&mut self, at: Nanos) {
+        self.note(|| Call::Deselect(at));
+        self.is_selected = false;
+        if let Some(part) = self.part.spi() {
+            part.deselect(at);
+        }
+    }
+}

@@ -1,0 +1,183 @@
+//! The parent's hold on one boot's process.
+
+use std::io::{self, BufReader, Write};
+use std::process::{Child, ChildStdin, ChildStdout, ExitStatus, Stdio};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use serde::Serialize;
+
+use super::Isolation;
+use super::protocol::{Boot, Message, Reply};
+use super::stream::{self, Item};
+use crate::bus::LogLines;
+use crate::{Crash, Event, EventKind, Fatal};
+
+/// For the user's `main` to come as far as the firmware. From there on, the process watches itself.
+const LONGEST_START: Duration = Duration::from_secs(60);
+
+/// A running process, which is ended when this is dropped.
+pub(super) struct Connection {
+    child: Arc<Mutex<Child>>,
+    input: ChildStdin,
+    output: BufReader<ChildStdout>,
+    /// Dropped when the firmware starts.
+    start_timer: Option<mpsc::Sender<()>>,
+    log: Printed,
+}
+
+/// What the firmware has printed.
+#[derive(Default)]
+struct Printed {
+    at_ms: u64,
+    /// The start of a character whose end is still to come.
+    undecoded: Vec<u8>,
+    lines: LogLines,
+    events: Vec<Event>,
+}
+
+impl Connection {
+    /// Starts a boot at this game time. A quiet one cannot be heard on standard error.
+    pub(super) fn open(
+        isolation: &Isolation,
+        boot: &Boot,
+        at_ms: u64,
+        is_quiet: bool,
+    ) -> Result<Self, Crash> {
+        let failed = |error: io::Error| Crash::NoProcess(error.to_string());
+        let mut command = isolation.command().map_err(failed)?;
+        let errors = if is_quiet { Stdio::null() } else { Stdio::inherit() };
+        let mut child =
+            command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(errors).spawn().map_err(failed)?;
+        let pipes = child.stdin.take().zip(child.stdout.take());
+        let (input, output) = pipes.ok_or_else(|| failed(io::ErrorKind::BrokenPipe.into()))?;
+        let (start_timer, started) = mpsc::channel();
+        let mut this = Self {
+            child: Arc::new(Mutex::new(child)),
+            input,
+            output: BufReader::with_capacity(1 << 16, output),
+            start_timer: Some(start_timer),
+            log: Printed { at_ms, ..Printed::default() },
+        };
+        if boot.options.hang_timeout.is_some() {
+            let child = this.child.clone();
+            let timer = move || {
+                if started.recv_timeout(LONGEST_START) == Err(RecvTimeoutError::Timeout) {
+                    let _ = lock(&child).kill();
+                }
+            };
+            std::thread::Builder::new().spawn(timer).map_err(failed)?;
+        }
+        this.send(boot);
+        Ok(this)
+    }
+
+    pub(super) fn id(&self) -> u32 {
+        lock(&self.child).id()
+    }
+
+    pub(super) fn send(&mut self, message: &impl Serialize) {
+        // If the process is gone, `receive` finds out why.
+        let _ = stream::encode(&[], message).and_then(|bytes| self.input.write_all(&bytes));
+    }
+
+    pub(super) fn receive(&mut self) -> Result<Reply, Crash> {
+        loop {
+            let (log, has_started) = (&mut self.log, self.start_timer.is_none());
+            let message = stream::read_item(&mut self.output, |item| {
+                match item {
+                    Item::Text(text) if has_started => log.add(text),
+                    Item::Time(at_ms) => log.move_to(at_ms),
+                    Item::Message(message) => return Some(message),
+                    Item::Text(_) | Item::Heartbeat => {}
+                }
+                None
+            });
+            match message {
+                Ok(None) => {}
+                Ok(Some(Message::Started)) => self.start_timer = None,
+                #[cfg(feature = "defmt")]
+                Ok(Some(Message::Defmt { anchor, frame })) => {
+                    self.log.add(format!("{}\n", super::defmt::decode(anchor, &frame)).as_bytes());
+                }
+                Ok(Some(Message::Reply(reply))) => {
+                    self.log.lines.start_frame();
+                    return Ok(*reply);
+                }
+                Err(_) => return Err(self.cause_of_death()),
+            }
+        }
+    }
+
+    /// The lines that were printed since the last call.
+    pub(super) fn take_log(&mut self) -> Vec<Event> {
+        std::mem::take(&mut self.log.events)
+    }
+
+    /// The latest game time that is known.
+    pub(super) fn at_ms(&self) -> u64 {
+        self.log.at_ms
+    }
+
+    fn cause_of_death(&mut self) -> Crash {
+        let mut child = lock(&self.child);
+        // A process that has died already keeps its own status.
+        let _ = child.kill();
+        match child.wait() {
+            Ok(status) if self.start_timer.is_none() => Crash::Fatal { cause: fatal(status), location: None },
+            Ok(status) => Crash::NoProcess(format!(
+                "started again, the program ended ({status}) before it came to the firmware; up to `test_folder` \
+                 or `main`, it must do the same each time, within {LONGEST_START:?}"
+            )),
+            Err(error) => Crash::NoProcess(error.to_string()),
+        }
+    }
+}
+
+impl Drop for Connection {
+    fn drop(&mut self) {
+        let mut child = lock(&self.child);
+        // Either fails only if the process is gone.
+        let _ = child.kill().and_then(|()| child.wait());
+    }
+}
+
+fn lock(child: &Mutex<Child>) -> MutexGuard<'_, Child> {
+    child.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn fatal(status: ExitStatus) -> Fatal {
+    #[cfg(unix)]
+    if let Some(signal) = std::os::unix::process::ExitStatusExt::signal(&status) {
+        return Fatal::Killed(signal);
+    }
+    // Windows ends a process that faults with the exception's code.
+    match status.code().unwrap_or_default().cast_unsigned() {
+        0xC000_0005 => Fatal::BadAddress,
+        0xC000_001D => Fatal::IllegalInstruction,
+        0xC000_00FD => Fatal::StackOverflow,
+        0xC000_0409 => Fatal::Abort,
+        code => Fatal::Exited(code.cast_signed()),
+    }
+}
+
+impl Printed {
+    fn move_to(&mut self, at_ms: u64) {
+        self.at_ms = at_ms;
+        self.lines.start_frame();
+    }
+
+    fn add(&mut self, bytes: &[u8]) {
+        self.undecoded.extend_from_slice(bytes);
+        let whole = match str::from_utf8(&self.undecoded) {
+            Err(error) if error.error_len().is_none() => error.valid_up_to(),
+            _ => self.undecoded.len(),
+        };
+        for character in String::from_utf8_lossy(&self.undecoded[..whole]).chars() {
+            let line = self.lines.push(character);
+            self.events.extend(line.map(|line| Event { at_ms: self.at_ms, kind: EventKind::Log(line) }));
+        }
+        self.undecoded.drain(..whole);
+    }
+}

@@ -1,0 +1,192 @@
+//! A device whose every boot runs in a process of its own.
+
+use std::io::{self, Write};
+use std::sync::Arc;
+use std::time::Duration;
+
+use mino_panel::{Blank, Picture, Trace};
+
+use super::Isolation;
+use super::connection::Connection;
+use super::protocol::{Answer, Boot, Order, Reply, Request, State, Wreck};
+use crate::{ButtonState, Crash, Device, Event, Machine, Options, StepError, Values};
+
+/// A hang is to be reported by the real boot, and need not be waited out in the trial too.
+const TRIAL_HANG_TIMEOUT: Duration = Duration::from_secs(1);
+
+pub(crate) struct Isolated {
+    device: Device,
+    isolation: Arc<Isolation>,
+    options: Options,
+    process: Result<Connection, Crash>,
+    /// As of the last reply, with the events that have not been taken.
+    state: State,
+    /// Whether the values were looked at since the firmware last ran. If so, they probably will be again.
+    wants_values: bool,
+    wreck: Option<Wreck>,
+}
+
+impl Isolated {
+    pub(crate) fn power_on(device: &Device, isolation: &Arc<Isolation>, options: Options) -> Self {
+        let mut this = Self {
+            device: device.clone(),
+            isolation: isolation.clone(),
+            options,
+            process: Err(Crash::Returned),
+            state: State::default(),
+            wants_values: false,
+            wreck: None,
+        };
+        // A crash is kept for `Machine::crash`.
+        let _ = this.boot(None);
+        this
+    }
+
+    fn boot(&mut self, remains: Option<Vec<u8>>) -> Result<(), Crash> {
+        let takes_log = !self.isolation.has_logger.get_or_init(|| self.installs_logger());
+        let boot =
+            Boot { device: self.device.name().to_owned(), options: self.options.clone(), remains, takes_log };
+        self.process = Connection::open(&self.isolation, &boot, self.state.now_ms, false);
+        if let (Ok(process), None) = (&self.process, self.options.hang_timeout) {
+            let _ = writeln!(io::stderr(), "the firmware runs in process {}", process.id());
+        }
+        self.receive().map(drop)
+    }
+
+    /// A program has one logger, the first, and a second attempt leaves no trace. So only a trial boot with none
+    /// can tell whether the firmware brings its own.
+    fn installs_logger(&self) -> bool {
+        let options =
+            Options { hang_timeout: Some(TRIAL_HANG_TIMEOUT), record_trace: false, ..self.options.clone() };
+        let boot = Boot { device: self.device.name().to_owned(), options, remains: None, takes_log: false };
+        let trial =
+            Connection::open(&self.isolation, &boot, 0, true).and_then(|mut process| process.receive());
+        trial.is_ok_and(|reply| reply.has_logger)
+    }
+
+    fn ask(&mut self, order: Order) -> Result<Answer, Crash> {
+        let wants_values = self.wants_values;
+        self.process.as_mut().map_err(|crash| crash.clone())?.send(&Request { order, wants_values });
+        self.receive()
+    }
+
+    fn run(&mut self, order: Order) -> Result<(), Crash> {
+        let outcome = self.ask(order).map(drop);
+        self.wants_values = false;
+        outcome
+    }
+
+    fn receive(&mut self) -> Result<Answer, Crash> {
+        let process = self.process.as_mut().map_err(|crash| crash.clone())?;
+        let (answer, state) = match process.receive() {
+            Ok(Reply { answer, state, .. }) => (answer, state),
+            Err(crash) => (Answer::Crashed(crash, None), None),
+        };
+        let state = state.unwrap_or_else(|| State { now_ms: process.at_ms(), ..State::default() });
+        let mut events = std::mem::take(&mut self.state.events);
+        let earlier = events.len();
+        events.extend(process.take_log().into_iter().chain(state.events));
+        events[earlier..].sort_by_key(|event| event.at_ms);
+        self.state = State { events, ..state };
+        match answer {
+            Answer::Refused(crash) => Err(crash),
+            Answer::Crashed(crash, wreck) => {
+                (self.process, self.wreck) = (Err(crash.clone()), wreck);
+                Err(crash)
+            }
+            answer => Ok(answer),
+        }
+    }
+
+    /// Asks the process, or else looks at what its crash left.
+    fn look<T>(
+        &mut self,
+        order: Order,
+        in_answer: impl FnOnce(Answer) -> Option<T>,
+        in_wreck: impl FnOnce(&mut Wreck) -> T,
+    ) -> Result<T, Crash> {
+        match self.ask(order) {
+            Ok(answer) => in_answer(answer).ok_or_else(out_of_turn),
+            Err(crash) => self.wreck.as_mut().map(in_wreck).ok_or(crash),
+        }
+    }
+}
+
+fn out_of_turn() -> Crash {
+    Crash::NoProcess("it answered out of turn".to_owned())
+}
+
+impl Machine for Isolated {
+    fn device(&self) -> &Device {
+        &self.device
+    }
+
+    fn crash(&self) -> Option<&Crash> {
+        self.process.as_ref().err()
+    }
+
+    fn now(&self) -> u64 {
+        self.state.now_ms
+    }
+
+    fn deadline(&self) -> Option<u64> {
+        self.state.deadline
+    }
+
+    fn blank(&self) -> Option<Blank> {
+        self.state.blank
+    }
+
+    fn picture(&mut self) -> Result<Picture, Crash> {
+        let in_answer = |answer| if let Answer::Picture(picture) = answer { Some(picture) } else { None };
+        self.look(Order::Picture, in_answer, |wreck| wreck.picture.clone())
+    }
+
+    fn values(&mut self) -> Result<Values, Crash> {
+        self.wants_values = true;
+        if self.state.values.is_none() {
+            self.ask(Order::Nothing)?;
+        }
+        self.state.values.clone().ok_or_else(out_of_turn)
+    }
+
+    fn save_part(&mut self, name: &str) -> Result<Option<Vec<u8>>, Crash> {
+        let in_answer = |answer| if let Answer::Saved(state) = answer { Some(state) } else { None };
+        self.look(Order::SavePart(name.to_owned()), in_answer, |wreck| wreck.parts.get(name).cloned())
+    }
+
+    fn take_events(&mut self) -> Vec<Event> {
+        std::mem::take(&mut self.state.events)
+    }
+
+    fn take_trace(&mut self) -> Result<Trace, Crash> {
+        let in_answer = |answer| if let Answer::Trace(trace) = answer { Some(trace) } else { None };
+        self.look(Order::Trace, in_answer, |wreck| wreck.trace.clone())
+    }
+
+    fn set_button(&mut self, name: &str, state: ButtonState) -> Result<(), Crash> {
+        self.run(Order::Button(name.to_owned(), state))
+    }
+
+    fn press(&mut self, name: &str, release_ms: u64, until_ms: u64) -> Result<(), Crash> {
+        self.run(Order::Press { button: name.to_owned(), release_ms, until_ms })
+    }
+
+    fn run_until(&mut self, ms: u64) -> Result<(), Crash> {
+        self.run(Order::RunUntil(ms))
+    }
+
+    fn power_cycle(&mut self) -> Result<(), Crash> {
+        let Answer::Saved(Some(remains)) = self.ask(Order::PowerOff)? else { return Err(out_of_turn()) };
+        // Two boots must not overlap, in case the firmware holds a file or a port.
+        self.process = Err(Crash::Returned);
+        self.boot(Some(remains))
+    }
+
+    fn step(&mut self, name: &str, entries: &Values) -> Result<u64, StepError> {
+        match self.ask(Order::Step(name.to_owned(), entries.clone()))? {
+            Answer::Stepped(outcome) => outcome,
+            _ => Err(out_of_turn().into()),
+        }
+    }
+}
