@@ -59,6 +59,8 @@ pub enum Check {
     NoResetAfterSleep,
     /// E-paper had a long run of partial refreshes, which leave ghosts.
     TooManyPartials,
+    /// Two chips were selected while the SPI bus was clocked.
+    BusContention,
 }
 
 impl Check {
@@ -88,6 +90,7 @@ impl Check {
         Self::NeverRefreshed,
         Self::NoResetAfterSleep,
         Self::TooManyPartials,
+        Self::BusContention,
     ];
 
     /// The name by which the check is reported and allowed.
@@ -117,6 +120,7 @@ impl Check {
             Self::NeverRefreshed => "never-refreshed",
             Self::NoResetAfterSleep => "no-reset-after-sleep",
             Self::TooManyPartials => "too-many-partials",
+            Self::BusContention => "bus-contention",
         }
     }
 
@@ -161,6 +165,7 @@ impl Check {
             Self::NeverRefreshed => "refresh the display after drawing",
             Self::NoResetAfterSleep => "pulse reset and set the controller up again after deep sleep",
             Self::TooManyPartials => "make a full refresh now and then",
+            Self::BusContention => "raise one chip select before lowering the other",
         }
     }
 
@@ -176,6 +181,7 @@ impl Check {
                 | Self::SpiMode
                 | Self::PressNeverSampled
                 | Self::CommandWhileBusy
+                | Self::BusContention
         )
     }
 
@@ -199,6 +205,7 @@ impl Check {
             Self::BadScroll => Source::Unconfirmed("what the glass then shows differs between chips"),
             Self::OtherController => Source::Unconfirmed("the commands that published drivers send"),
             Self::CommandWhileBusy => Source::Rule("e-paper must not be interrupted while it signals BUSY"),
+            Self::BusContention => Source::Rule("every selected chip takes the bytes, and may drive MISO"),
             Self::NeverRefreshed => Source::Rule("e-paper shows its memory only at a refresh"),
             Self::NoResetAfterSleep => Source::Rule("only a hardware reset ends deep sleep"),
             Self::TooManyPartials => Source::Unconfirmed("the advice of module makers, whose numbers differ"),

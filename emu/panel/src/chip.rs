@@ -106,7 +106,6 @@ impl Chip {
     }
 
     /// Reports a mistake, and keeps it as the reason for any wrong picture that follows.
-    #[expect(dead_code)]
     pub(crate) fn report_cause(&mut self, check: Check, source: Source, diagnosis: Diagnosis) {
         self.add_finding(check, source, Some(diagnosis.cause), format_args!("{}", diagnosis.evidence));
         self.suspicion = Some(diagnosis);

@@ -1,13 +1,21 @@
 //! The controllers, and the trait that lets users add their own.
 
-mod counter;
-pub(crate) mod dcs;
+mod commons;
+pub(crate) mod counter;
+pub(crate) mod gc9a01;
 pub(crate) mod ili9225;
 pub(crate) mod ili9341;
-mod pixel_port;
-pub(crate) mod ssd1306;
+pub(crate) mod ili9342c;
+pub(crate) mod ili9488;
+pub(crate) mod oled;
+pub(crate) mod pixel_port;
+pub(crate) mod ssd1351;
+pub(crate) mod ssd1680;
 pub(crate) mod st7735;
 pub(crate) mod st7789;
+pub(crate) mod st7796;
+pub(crate) mod tearing;
+pub(crate) mod uc8151;
 
 use std::fmt;
 
@@ -141,7 +149,7 @@ pub struct Limits {
 }
 
 /// The row that `line` shows when the rows `first..end` are scrolled up by `step`.
-fn scrolled_row(line: u32, first: u32, end: u32, step: i64) -> u32 {
+pub(crate) fn scrolled_row(line: u32, first: u32, end: u32, step: i64) -> u32 {
     if !(first..end).contains(&line) {
         return line;
     }

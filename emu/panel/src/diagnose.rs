@@ -1,8 +1,39 @@
 //! Finding the mistake behind a wrong picture, from what the traffic shows.
 
 use crate::cause::Diagnosis;
+use crate::controller::counter::Axis;
 use crate::memory::{Memory, UNWRITTEN};
 use crate::{Cause, Glass, Rect};
+
+/// Why a window does not fit a memory of this size.
+pub(crate) fn window(x: Axis, y: Axis, (width, height): (u32, u32)) -> Option<Diagnosis> {
+    let longest = width.max(height);
+    // An address that is within reach may be one that the driver has never set.
+    let swap =
+        |address: u32| if address >= longest { u32::from((address as u16).swap_bytes()) } else { address };
+    let [swapped_x, swapped_y] = [x, y].map(|axis| Axis::new(swap(axis.first), swap(axis.last)));
+    let is_far_out = [x.first, x.last, y.first, y.last].iter().any(|&address| address > 2 * longest);
+    let (cause, evidence) = if is_far_out && swapped_x.fits(longest) && swapped_y.fits(longest) {
+        let meant = format!("columns {swapped_x} and rows {swapped_y}");
+        (
+            Cause::SwappedAddressBytes,
+            format!("the bytes of each address are swapped, and the other way round are {meant}"),
+        )
+    } else if x.first > x.last || y.first > y.last {
+        return None;
+    } else if x.first + y.first == 0 && x.fits(width + 1) && y.fits(height + 1) {
+        (Cause::ExclusiveEnd, "the window ends one past the last pixel".to_owned())
+    } else if x.fits(height) && y.fits(width) && x.span().max(y.span()) > width.min(height) {
+        (Cause::ExchangedAxes, "it would fit with width and height exchanged".to_owned())
+    } else if x.span() <= width && y.span() <= height && x.span() * y.span() * 2 > width * height {
+        (Cause::Offset, format!("it would fit but for its offset of ({}, {})", x.first, y.first))
+    } else if x.first + y.first == 0 {
+        (Cause::Size, format!("the driver takes the screen to be at least {}x{}", x.span(), y.span()))
+    } else {
+        return None;
+    };
+    Some(Diagnosis::new(cause, evidence))
+}
 
 /// Why the glass shows memory that was never written, going by where the drawing went instead.
 pub(crate) fn unwritten(memory: &Memory, glass: &Glass) -> Option<Diagnosis> {

@@ -1,5 +1,7 @@
 //! A controller's display memory, and which parts of it have changed.
 
+use std::ops::Range;
+
 use crate::{Picture, Profile, Rect, Start};
 
 /// Set in a cell that still holds what it did at power-on. The low 24 bits of a cell are its colour.
@@ -30,7 +32,6 @@ pub(crate) struct Memory {
     /// The bounds of the run of pixels now being written.
     run: Option<Rect>,
     /// Decides the noise, in a memory that shows it.
-    #[expect(dead_code)]
     pub(crate) seed: u64,
 }
 
@@ -112,6 +113,16 @@ impl Memory {
             if order.leftwards {
                 cells.reverse();
             }
+        }
+    }
+
+    /// Moves whole rows towards higher columns. What leaves at one side comes back at the other.
+    pub(crate) fn rotate_rows(&mut self, rows: Range<u32>, steps: i64) {
+        let part = Rect { x: 0, y: rows.start, width: self.width, height: rows.len() as u32 };
+        self.run = Some(self.run.map_or(part, |run| run.union(part)));
+        for row in self.cells.chunks_exact_mut(self.width as usize).skip(rows.start as usize).take(rows.len())
+        {
+            row.rotate_right(steps.rem_euclid(self.width.into()) as usize);
         }
     }
 

@@ -49,6 +49,8 @@ pub struct Panel {
     spi_judged: bool,
     /// Whether CS has ever risen, or has been remarked on for not doing so.
     cs_is_driven: bool,
+    /// Which bytes have come as commands, until they have shown the driver to be for another controller.
+    commands_sent: Option<[bool; 256]>,
     reset_since: Nanos,
     tally: Tally,
     /// Whether any pixel has been written since power-on.
@@ -82,6 +84,7 @@ impl Panel {
             spi: None,
             spi_judged: true,
             cs_is_driven: false,
+            commands_sent: Some([false; 256]),
             reset_since: Nanos(0),
             tally: Tally::default(),
             drawn: false,
@@ -180,7 +183,9 @@ impl Panel {
     pub fn read(&mut self, into: &mut [u8], at: Nanos) {
         self.chip.now = at;
         into.fill(0);
-        let selected = self.level(Line::ChipSelect) == Level::Low || self.profile.i2c_address().is_some();
+        // The monochrome OLEDs have no wire to answer on but SDA.
+        let on_spi = self.level(Line::ChipSelect) == Level::Low && !self.profile.is_monochrome();
+        let selected = on_spi || self.profile.i2c_address().is_some();
         if selected && self.level(Line::Reset) == Level::High {
             self.controller.read(into, &mut self.chip);
         }
@@ -239,6 +244,7 @@ impl Panel {
             changed_pixels = self.view.repaint(&self.chip.memory, everything);
             self.chip.memory.mark_clean();
         }
+        self.judge_commands();
         if self.tally.has_runs() {
             self.judge_drawing();
         }
@@ -353,6 +359,9 @@ impl Panel {
             self.end_run();
             self.tally.count(bytes.len());
             for &byte in bytes {
+                if let Some(sent) = &mut self.commands_sent {
+                    sent[usize::from(byte)] = true;
+                }
                 self.chip.end_wait();
                 self.controller.command(byte, &mut self.chip);
                 self.chip.findings.saw(dc, &[byte]);

@@ -1,7 +1,8 @@
 //! Pictures, and their PNG form.
 
+mod decode;
+
 use std::fmt;
-use std::io::Cursor;
 
 use serde::{Deserialize, Serialize};
 
@@ -85,6 +86,21 @@ pub enum PictureError {
     /// It is far larger than any panel.
     #[error("the picture is {0}x{1}, and the limit is {LONGEST_SIDE} pixels a side")]
     TooLarge(u32, u32),
+    /// It stands in for a file that Git LFS has not fetched.
+    #[error("not a PNG but a Git LFS pointer to one; fetch it with `git lfs pull`")]
+    LfsPointer,
+    /// The pixel at this place lets the background through, which glass never does.
+    #[error("pixel ({0}, {1}) is not opaque, so how the picture looks depends on what is behind it")]
+    Transparent(u32, u32),
+    /// It has more than one frame.
+    #[error("the picture is animated")]
+    Animated,
+    /// Viewers convert its colours.
+    #[error("the picture has a colour profile other than sRGB, which changes how it looks; save it as sRGB")]
+    ColourSpace,
+    /// Viewers turn or mirror it.
+    #[error("the picture has an Exif orientation, so viewers turn or mirror it; save it without one")]
+    Oriented,
 }
 
 impl Picture {
@@ -134,24 +150,13 @@ impl Picture {
         file
     }
 
-    /// Decodes a PNG of any colour type and depth, ignoring transparency.
+    /// Decodes a PNG of any colour type and depth, to the colours in which a viewer shows it.
+    ///
+    /// # Errors
+    ///
+    /// If it is no PNG or is too large, or if its pixels alone do not say how it looks, as with transparency.
     pub fn from_png(file: &[u8]) -> Result<Self, PictureError> {
-        let not_png = |error: png::DecodingError| PictureError::NotPng(error.to_string());
-        let mut decoder = png::Decoder::new(Cursor::new(file));
-        decoder.set_transformations(png::Transformations::normalize_to_color8());
-        let mut reader = decoder.read_info().map_err(not_png)?;
-        let (width, height) = reader.info().size();
-        let length = reader.output_buffer_size().filter(|_| width.max(height) <= LONGEST_SIDE);
-        let mut samples = vec![0; length.ok_or(PictureError::TooLarge(width, height))?];
-        let frame = reader.next_frame(&mut samples).map_err(not_png)?;
-        let pixels =
-            samples[..frame.buffer_size()].chunks_exact(frame.color_type.samples()).map(
-                |pixel| match *pixel {
-                    [red, green, blue, ..] => u32::from_be_bytes([0, red, green, blue]),
-                    _ => u32::from(pixel[0]) * 0x01_0101,
-                },
-            );
-        Ok(Self { width: frame.width, height: frame.height, pixels: pixels.collect() })
+        decode::png(file)
     }
 }
 

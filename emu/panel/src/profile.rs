@@ -2,11 +2,13 @@
 
 mod builtin;
 mod file;
+mod part;
 
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use self::part::Part;
 use crate::{Controller, Glass, Rotation};
 
 /// The longest side of a controller's memory.
@@ -21,7 +23,8 @@ pub struct Profile {
     glass: Glass,
     i2c_address: Option<u8>,
     rotation: Option<Rotation>,
-    monochrome: bool,
+    /// The controller, if it is built in.
+    part: Option<Part>,
     new_controller: Arc<NewController>,
 }
 
@@ -81,14 +84,7 @@ impl Profile {
     ) -> Result<Self, ProfileError> {
         check_sizes(&glass)?;
         let new_controller = Arc::new(move |_: &Glass| Box::new(new_controller()) as Box<dyn Controller>);
-        Ok(Self {
-            name: name.into(),
-            glass,
-            i2c_address: None,
-            rotation: None,
-            monochrome: false,
-            new_controller,
-        })
+        Ok(Self { name: name.into(), glass, i2c_address: None, rotation: None, part: None, new_controller })
     }
 
     /// The same module on I2C, at a seven-bit address.
@@ -133,7 +129,11 @@ impl Profile {
     }
 
     pub(crate) fn is_monochrome(&self) -> bool {
-        self.monochrome
+        self.part.is_some_and(Part::is_monochrome_oled)
+    }
+
+    pub(crate) fn part(&self) -> Option<Part> {
+        self.part
     }
 
     pub(crate) fn new_controller(&self) -> Box<dyn Controller> {

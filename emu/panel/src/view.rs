@@ -32,7 +32,7 @@ pub(crate) struct View {
 impl View {
     pub(crate) fn new(glass: Glass, rotation: Rotation, hides_unwritten: bool) -> Self {
         let picture = Picture::new(glass.visible.width, glass.visible.height);
-        Self {
+        let mut view = Self {
             glass,
             picture,
             mount: (glass.round || rotation != Rotation::Deg0).then(|| Mount::new(glass, rotation)),
@@ -42,7 +42,11 @@ impl View {
             shown_at: Vec::new(),
             repeats_a_row: false,
             hides_unwritten,
+        };
+        if glass.paper.is_some() {
+            view.seen_mut().pixels_mut().fill(WHITE);
         }
+        view
     }
 
     pub(crate) fn picture(&self) -> &Picture {
@@ -51,7 +55,11 @@ impl View {
 
     /// Sets the picture that the first repaint is measured against.
     pub(crate) fn start_from(&mut self, picture: Picture) {
-        *self.mount.as_mut().map_or(&mut self.picture, |mount| &mut mount.picture) = picture;
+        *self.seen_mut() = picture;
+    }
+
+    fn seen_mut(&mut self) -> &mut Picture {
+        self.mount.as_mut().map_or(&mut self.picture, |mount| &mut mount.picture)
     }
 
     /// Asks which rows are where, and says whether any has moved.

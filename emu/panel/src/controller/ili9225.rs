@@ -1,21 +1,28 @@
 //! The ILI9225: 176x220, with 16-bit registers behind an index.
 //!
 //! Each byte sent with D/C low replaces the index, so it may come as one byte or as two. Data bytes are paired
-//! from the last index on, whatever CS does. The registers for supplies, timing and gamma are accepted and
-//! have no effect. No datasheet was to hand: the behaviour is inferred from published drivers.
+//! from the last index on, whatever CS does. Voltages, timing and gamma are accepted and have no effect.
+//!
+//! Registers are as in the preliminary datasheet V0.22, 8.2. That knows only a serial bus with a start byte, so
+//! the framing with a D/C wire is inferred from published drivers.
 
 use super::pixel_port::{Format, PixelPort};
 use super::scrolled_row;
+use super::tearing::Tearing;
 use crate::trace::Unit;
-use crate::{Blank, Check, Chip, Controller, Glass, Limit, Limits, Nanos, Scan, Source};
+use crate::{
+    Blank, Check, Chip, Controller, Glass, Level, Limit, Limits, Nanos, Order, Output, Scan, Source,
+};
 
 const WIDTH: u32 = 176;
 const HEIGHT: u32 = 220;
 
+const DRIVER_CODE: u8 = 0x00;
 const DRIVER_OUTPUT: u8 = 0x01;
 const ENTRY_MODE: u8 = 0x03;
 const DISPLAY_CONTROL: u8 = 0x07;
 const POWER_CONTROL: u8 = 0x10;
+const SUPPLIES: u8 = 0x11;
 const COUNTER_X: u8 = 0x20;
 const COUNTER_Y: u8 = 0x21;
 const PIXEL_PORT: u8 = 0x22;
@@ -30,36 +37,49 @@ const WINDOW_LAST_X: u8 = 0x36;
 const WINDOW_FIRST_X: u8 = 0x37;
 const WINDOW_LAST_Y: u8 = 0x38;
 const WINDOW_FIRST_Y: u8 = 0x39;
+const TEST_KEY: u8 = 0xff; // of later revisions
 
 // Driver output.
-const SM_AND_NL: u16 = 0x041f; // gate order, and lines driven
-const ALL_LINES_IN_ORDER: u16 = 0x001c;
+const NL: u16 = 0x001f; // lines driven, in eights
 const SS: u16 = 0x0100; // mirrors later writes, left to right
 const GS: u16 = 0x0200; // mirrors the scan, top to bottom
+const SM: u16 = 0x0400; // scans every other gate first
 // Entry mode.
 const AM: u16 = 0x0008; // y moves first
 const ID0: u16 = 0x0010; // x counts up
 const ID1: u16 = 0x0020; // y counts up
-const MDT: u16 = 0x0300; // both clear for two bytes a pixel, both set for three
+const MDT1: u16 = 0x0200; // three bytes a pixel
 const BGR: u16 = 0x1000;
 // Display control.
 const D_AND_GON: u16 = 0x0013; // a picture needs all three
 const REV: u16 = 0x0004; // inverts
 const CL: u16 = 0x0008; // eight colours
+const TEMON: u16 = 0x1000; // drives the tearing pin
 // Power control.
-const STB_AND_DSTB: u16 = 0x0003; // standby and deep standby
+const STB: u16 = 0x0001; // standby
+const DSTB: u16 = 0x0002; // deep standby
+// Supplies.
+const VCI1_AND_AON: u16 = 0x0030; // the boosters' input, and the amplifier
+const PON_TO_PON2: u16 = 0x0700; // the boosters for the sources and the gates, one by one
+const APON: u16 = 0x1000; // every booster in turn
 // Gate scan.
-const SCN: u16 = 0x001f; // first line scanned
+const SCN: u16 = 0x001f; // first line scanned, in eights
 
 const RESET_KEY: u16 = 0x00ce;
+const ID: [u8; 2] = [0x92, 0x25];
 
 pub(crate) struct Ili9225 {
     index: u8,
     high_byte: Option<u8>,
     port: PixelPort,
     display_control: u16,
-    standby: bool,
-    scans_upwards: bool,
+    power_control: u16,
+    supplied: bool,
+    /// Whether the lack of supplies has yet to be judged against the latest pixels.
+    drawn_to: bool,
+    driver_output: u16,
+    first_line: u32,
+    answered: usize,
     scroll: Rows,
     scroll_step: u32,
     partial: Rows,
@@ -81,8 +101,12 @@ impl Ili9225 {
             high_byte: None,
             port: PixelPort::new((WIDTH, HEIGHT), Format::Rgb565),
             display_control: 0,
-            standby: false,
-            scans_upwards: false,
+            power_control: 0,
+            supplied: false,
+            drawn_to: false,
+            driver_output: 0,
+            first_line: 0,
+            answered: 0,
             scroll: Rows::ALL,
             scroll_step: 0,
             partial: Rows::ALL,
@@ -92,14 +116,22 @@ impl Ili9225 {
     fn write_register(&mut self, value: u16, chip: &mut Chip) {
         let address = u32::from(value & 0xff);
         match self.index {
-            DRIVER_OUTPUT => self.set_driver_output(value, chip),
-            ENTRY_MODE => self.set_entry_mode(value, chip),
+            DRIVER_CODE | TEST_KEY => {}
+            POWER_CONTROL => self.set_power_control(value, chip),
+            index if self.power_control & DSTB != 0 => {
+                self.refuse(format_args!("register {index:02X}h was"), chip)
+            }
+            DRIVER_OUTPUT => (self.driver_output, self.port.mirror_x) = (value, value & SS != 0),
+            ENTRY_MODE => self.set_entry_mode(value),
             DISPLAY_CONTROL => self.display_control = value,
-            POWER_CONTROL => self.standby = value & STB_AND_DSTB != 0,
+            SUPPLIES => {
+                let boosted = value & APON != 0 || value & PON_TO_PON2 == PON_TO_PON2;
+                self.supplied = boosted && value & VCI1_AND_AON == VCI1_AND_AON;
+            }
             COUNTER_X => self.port.counter.x.at = address,
             COUNTER_Y => self.port.counter.y.at = address,
             SOFTWARE_RESET if value == RESET_KEY => self.reset(),
-            GATE_SCAN if value & SCN != 0 => report_setting(GATE_SCAN, value, "SCN", chip),
+            GATE_SCAN => self.first_line = 8 * u32::from(value & SCN),
             SCROLL_LAST => self.scroll.last = address,
             SCROLL_FIRST => self.scroll.first = address,
             SCROLL_STEP => self.scroll_step = address,
@@ -119,24 +151,41 @@ impl Ili9225 {
         }
     }
 
-    fn set_driver_output(&mut self, value: u16, chip: &mut Chip) {
-        self.port.mirror_x = value & SS != 0;
-        self.scans_upwards = value & GS != 0;
-        if value & SM_AND_NL != ALL_LINES_IN_ORDER {
-            report_setting(DRIVER_OUTPUT, value, "SM or NL", chip);
+    fn set_power_control(&mut self, value: u16, chip: &mut Chip) {
+        if std::mem::replace(&mut self.power_control, value) & !value & DSTB != 0 {
+            let source = Source::Tolerated("ILI9225 datasheet V0.22, 8.2.12");
+            let detail =
+                format_args!("deep standby was left without a reset, and may have lost registers and memory");
+            chip.report_from(Check::InStandby, source, detail);
         }
     }
 
-    fn set_entry_mode(&mut self, value: u16, chip: &mut Chip) {
+    fn is_in_standby(&self) -> bool {
+        self.power_control & (STB | DSTB) != 0
+    }
+
+    #[cold]
+    fn refuse(&self, what: std::fmt::Arguments<'_>, chip: &mut Chip) {
+        let depth = if self.power_control & DSTB != 0 { "deep " } else { "" };
+        let source = Source::Datasheet("ILI9225 datasheet V0.22, 8.2.12");
+        chip.report_from(
+            Check::InStandby,
+            source,
+            format_args!("{what} written in {depth}standby, to no effect"),
+        );
+    }
+
+    fn tearing(&self, output: Output) -> Option<Tearing> {
+        let pulses = self.display_control & TEMON != 0 && !self.is_in_standby();
+        (output == Output::Tearing && pulses).then(Tearing::default)
+    }
+
+    fn set_entry_mode(&mut self, value: u16) {
         self.port.counter.y_moves_first = value & AM != 0;
         self.port.counter.x.counts_down = value & ID0 == 0;
         self.port.counter.y.counts_down = value & ID1 == 0;
         self.port.bgr = value & BGR != 0;
-        match value & MDT {
-            0 => self.port.format = Format::Rgb565,
-            MDT => self.port.format = Format::Rgb666,
-            _ => report_setting(ENTRY_MODE, value, "MDT", chip),
-        }
+        self.port.format = if value & MDT1 == 0 { Format::Rgb565 } else { Format::Rgb666 };
     }
 }
 
@@ -148,7 +197,7 @@ impl Controller for Ili9225 {
                 format_args!("a new index came after 1 of the 2 bytes of register {:02X}h", self.index);
             chip.report(Check::HalfPixel, detail);
         }
-        self.index = byte;
+        (self.index, self.answered) = (byte, 0);
         // Zero is nearly always the first half of a two-byte index.
         if byte != 0 {
             chip.log_command(byte, register_name(byte).unwrap_or("unknown"));
@@ -157,6 +206,10 @@ impl Controller for Ili9225 {
 
     fn data(&mut self, bytes: &[u8], chip: &mut Chip) {
         if self.index == PIXEL_PORT {
+            if self.is_in_standby() {
+                return self.refuse(format_args!("pixels were"), chip);
+            }
+            self.drawn_to = true;
             return self.port.write(bytes, chip);
         }
         for &byte in bytes {
@@ -165,8 +218,8 @@ impl Controller for Ili9225 {
                 continue;
             };
             match self.index {
-                0 => chip.log_command(0, "driver code"),
-                DRIVER_OUTPUT | SOFTWARE_RESET | SCROLL_LAST..=PARTIAL_FIRST => chip.rescan(),
+                DRIVER_CODE => chip.log_command(DRIVER_CODE, "driver code"),
+                DRIVER_OUTPUT | SOFTWARE_RESET | GATE_SCAN..=PARTIAL_FIRST => chip.rescan(),
                 _ => {}
             }
             chip.log_values(Unit::Parameter(2), &[high, byte]);
@@ -180,16 +233,24 @@ impl Controller for Ili9225 {
 
     fn scan(&self) -> Scan {
         let display_off = (self.display_control & D_AND_GON != D_AND_GON).then_some(Blank::DisplayOff);
+        let unsupplied = (!self.supplied).then_some(Blank::SuppliesOff);
         Scan {
-            blank: self.standby.then_some(Blank::Asleep).or(display_off),
+            blank: self.is_in_standby().then_some(Blank::Asleep).or(display_off).or(unsupplied),
             inverted: self.display_control & REV != 0,
             eight_colours: self.display_control & CL != 0,
             all_lit: false,
         }
     }
 
-    fn row_on_line(&self, line: u32) -> Option<u32> {
-        let line = if self.scans_upwards { (HEIGHT - 1).checked_sub(line)? } else { line };
+    fn row_on_line(&self, gate: u32) -> Option<u32> {
+        let gate = if self.driver_output & GS != 0 { (HEIGHT - 1).checked_sub(gate)? } else { gate };
+        let place = if self.driver_output & SM != 0 { gate / 2 + gate % 2 * (HEIGHT / 2) } else { gate };
+        // Zero is reserved, and a driver that leaves it so has a whole picture.
+        let lines = match u32::from(self.driver_output & NL) {
+            0 => HEIGHT,
+            eights => 8 * eights,
+        };
+        let line = place.checked_sub(self.first_line).filter(|&line| line < lines)?;
         let scroll_end = HEIGHT.min(self.scroll.last + 1);
         // What a reversed area does is unknown, and drivers do confuse its ends, so it hides nothing.
         let area = self.partial.first..=self.partial.last;
@@ -197,42 +258,67 @@ impl Controller for Ili9225 {
         shown.then(|| scrolled_row(line, self.scroll.first, scroll_end, self.scroll_step.into()))
     }
 
+    fn read(&mut self, into: &mut [u8], _chip: &mut Chip) {
+        for byte in into.iter_mut().filter(|_| self.index == DRIVER_CODE) {
+            *byte = ID[self.answered];
+            self.answered ^= 1;
+        }
+    }
+
+    fn catch_up(&mut self, chip: &mut Chip) {
+        if self.scan().blank == Some(Blank::SuppliesOff) && std::mem::take(&mut self.drawn_to) {
+            let source = Source::Datasheet("ILI9225 datasheet V0.22, 8.2.13");
+            let detail = format_args!(
+                "the display is on and its supplies are not: register 11h needs APON, AON and VCI1_EN, as in 103Bh"
+            );
+            chip.report_from(Check::SuppliesOff, source, detail);
+        }
+    }
+
+    fn order(&self) -> Option<Order> {
+        let order = self.port.order();
+        Some(Order { upwards: order.upwards != (self.driver_output & GS != 0), ..order })
+    }
+
+    fn output(&self, output: Output, at: Nanos) -> Level {
+        self.tearing(output).map_or(Level::Low, |tearing| tearing.level(at))
+    }
+
+    fn next_change(&self, output: Output, after: Nanos) -> Option<Nanos> {
+        self.tearing(output).map(|tearing| tearing.next_change(after))
+    }
+
     fn limits(&self) -> Limits {
         Limits {
-            clock_hz: Some(Limit {
-                value: 10_000_000,
-                source: Source::Unconfirmed("the 100 ns write cycle of the ILI9325, a related chip"),
-            }),
+            clock_hz: Limit::some(
+                50_000_000,
+                Source::Unconfirmed(
+                    "the 20 ns write cycle of the start-byte bus, in ILI9225 datasheet V0.22, 14.6.3",
+                ),
+            ),
             rising_edge: Some(Source::Unconfirmed("published ILI9225 drivers use mode 0")),
-            idle_high_without_cs: None,
-            reset_pulse: Some(Limit {
-                value: Nanos::from_millis(1),
-                source: Source::Unconfirmed("the least that a published ILI9225 driver names"),
-            }),
-            reset_wait: Some(Limit {
-                value: Nanos::from_millis(50),
-                source: Source::Unconfirmed("the wait in most published ILI9225 drivers"),
-            }),
+            reset_pulse: Limit::some(
+                Nanos::from_millis(1),
+                Source::Tolerated("ILI9225 datasheet V0.22, reset timing"),
+            ),
+            reset_wait: Limit::some(
+                Nanos::from_millis(10),
+                Source::Tolerated("ILI9225 datasheet V0.22, 13.4: the oscillator takes 10 ms to settle"),
+            ),
+            ..Limits::default()
         }
     }
 
     fn warm_up(&mut self, glass: &Glass) {
-        self.port.mirror_x = glass.mirror_x;
-        self.port.bgr = glass.bgr;
-        self.scans_upwards = glass.mirror_y;
+        (self.port.mirror_x, self.port.bgr, self.supplied) = (glass.mirror_x, glass.bgr, true);
+        self.driver_output = if glass.mirror_y { GS } else { 0 };
         self.display_control = if glass.inverted { D_AND_GON | REV } else { D_AND_GON };
     }
 }
 
-fn report_setting(index: u8, value: u16, field: &str, chip: &mut Chip) {
-    let detail =
-        format_args!("the ILI9225 model does not implement {field} as in {index:02X}h = {value:04X}h");
-    chip.report(Check::UnknownCommand, detail);
-}
-
 fn register_name(index: u8) -> Option<&'static str> {
     Some(match index {
-        0x00 => "driver code",
+        DRIVER_CODE => "driver code",
         DRIVER_OUTPUT => "driver output",
         0x02 => "AC drive",
         ENTRY_MODE => "entry mode",
@@ -258,6 +344,8 @@ fn register_name(index: u8) -> Option<&'static str> {
         WINDOW_LAST_Y => "window last y",
         WINDOW_FIRST_Y => "window first y",
         0x50..=0x59 => "gamma",
+        0x80..=0x82 => "MTP",
+        0xb0 | 0xc7 | TEST_KEY => "undocumented",
         _ => return None,
     })
 }

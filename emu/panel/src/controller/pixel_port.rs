@@ -1,87 +1,156 @@
 //! The way from bytes to memory that the colour controllers share. Pixels move whole lines at a time.
 
+mod format;
+
+pub(crate) use self::format::Format;
+use self::format::{bgr, channels_565, channels_666, rgb};
 use super::counter::{Axis, Counter};
-use crate::memory::Order;
 use crate::trace::Unit;
-use crate::{Check, Chip, Rect, Source};
+use crate::{Cause, Check, Chip, Order, Rect, Source, diagnose};
 
-const COUNTER_SOURCE: Source = Source::Unconfirmed("a rule of the ILI9325, a related chip");
-
-/// How a pixel is sent.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Format {
-    /// Two bytes, the high one first.
-    Rgb565,
-    /// Three bytes, with six bits at the top of each.
-    Rgb666,
-}
+const COUNTER_SOURCE: Source = Source::Tolerated("ILI9225 datasheet V0.22, 8.2.18, note 1");
+const OVERHANG_SOURCE: Source =
+    Source::Tolerated("the size of the memory, outside which no pixel has fallen yet");
 
 /// Gathers bytes into pixels and stores them at the counter.
 #[derive(Clone, Debug)]
-pub(super) struct PixelPort {
-    pub(super) counter: Counter,
-    pub(super) format: Format,
-    pub(super) mirror_x: bool,
-    pub(super) mirror_y: bool,
-    pub(super) bgr: bool,
-    /// The first bytes of a pixel whose last has not come.
+pub(crate) struct PixelPort {
+    pub(crate) counter: Counter,
+    pub(crate) format: Format,
+    pub(crate) mirror_x: bool,
+    pub(crate) mirror_y: bool,
+    pub(crate) bgr: bool,
+    pub(crate) low_byte_first: bool,
+    /// The first bytes of a pixel whose last has not come, or its first channels where those have four bits.
     partial: [u8; 3],
     partial_length: usize,
     /// Whether the window has been checked since the last command.
     checked: bool,
+    /// Whether the window ends beyond the memory, and no pixel has been lost to that yet.
+    overhangs: bool,
     /// Kept only to spare an allocation.
     colours: Vec<u32>,
 }
 
 impl PixelPort {
-    pub(super) fn new(memory_size: (u32, u32), format: Format) -> Self {
+    pub(crate) fn new(memory_size: (u32, u32), format: Format) -> Self {
         Self {
             counter: Counter::covering(memory_size),
             format,
             mirror_x: false,
             mirror_y: false,
             bgr: false,
+            low_byte_first: false,
             partial: [0; 3],
             partial_length: 0,
             checked: false,
+            overhangs: false,
             colours: Vec::new(),
         }
     }
 
     /// Ends the pixels, because a command has come.
     #[inline]
-    pub(super) fn close(&mut self, chip: &mut Chip) {
+    pub(crate) fn close(&mut self, chip: &mut Chip) {
         self.checked = false;
         if self.partial_length > 0 {
-            let got = std::mem::take(&mut self.partial_length);
-            let size = if self.format == Format::Rgb565 { 2 } else { 3 };
-            chip.report(
-                Check::HalfPixel,
-                format_args!("a command came after {got} of a pixel's {size} bytes"),
-            );
+            self.drop_partial(chip);
         }
     }
 
-    pub(super) fn write(&mut self, bytes: &[u8], chip: &mut Chip) {
+    #[cold]
+    fn drop_partial(&mut self, chip: &mut Chip) {
+        let got = std::mem::take(&mut self.partial_length);
+        let (size, parts) = match self.format {
+            // An odd number of pixels leaves half a byte over.
+            Format::Rgb444 if got == 1 => return,
+            Format::Rgb444 => (3, "channels"),
+            format => (format.bits_sent() / 8, "bytes"),
+        };
+        let diagnosis = chip.suspicion.clone().filter(|suspicion| suspicion.cause == Cause::PixelFormat);
+        let detail = format_args!("a command came after {got} of a pixel's {size} {parts}");
+        chip.report_diagnosed(Check::HalfPixel, Check::HalfPixel.source(), detail, diagnosis);
+    }
+
+    pub(crate) fn write(&mut self, bytes: &[u8], chip: &mut Chip) {
         // Drivers pass through impossible windows while they set one, so it is judged only once it is used.
-        if !std::mem::replace(&mut self.checked, true) {
+        let is_first = !std::mem::replace(&mut self.checked, true);
+        if is_first {
             self.check_window(chip);
         }
-        match (self.format, self.bgr) {
-            (Format::Rgb565, false) => self.gather(bytes, chip, |pixel| rgb(channels_565(pixel))),
-            (Format::Rgb565, true) => self.gather(bytes, chip, |pixel| bgr(channels_565(pixel))),
-            (Format::Rgb666, false) => self.gather(bytes, chip, |pixel| rgb(channels_666(pixel))),
-            (Format::Rgb666, true) => self.gather(bytes, chip, |pixel| bgr(channels_666(pixel))),
+        match (self.format, self.bgr, self.low_byte_first) {
+            (Format::Rgb565, false, false) => self.gather(bytes, chip, |pixel| rgb(channels_565(pixel))),
+            (Format::Rgb565, true, false) => self.gather(bytes, chip, |pixel| bgr(channels_565(pixel))),
+            (Format::Rgb666, false, _) => self.gather(bytes, chip, |pixel| rgb(channels_666(pixel))),
+            (Format::Rgb666, true, _) => self.gather(bytes, chip, |pixel| bgr(channels_666(pixel))),
+            _ => self.write_uncommon(bytes, chip),
+        }
+        if is_first && self.overhangs {
+            self.report_window(OVERHANG_SOURCE, chip);
         }
     }
 
-    fn check_window(&self, chip: &mut Chip) {
+    #[inline(never)]
+    fn write_uncommon(&mut self, bytes: &[u8], chip: &mut Chip) {
+        let is_bgr = self.bgr;
+        let colour = move |channels| if is_bgr { bgr(channels) } else { rgb(channels) };
+        let widened: Vec<[u8; 3]> = match self.format {
+            Format::Rgb111 => {
+                let pixel = |bits: u8| [2, 1, 0].map(|shift| (bits >> shift & 1) * 0xff);
+                bytes.iter().flat_map(|&byte| [pixel(byte >> 3), pixel(byte)]).collect()
+            }
+            Format::Rgb444 => {
+                let channels = bytes.iter().flat_map(|&byte| [byte >> 4, byte & 0x0f]);
+                channels.filter_map(|channel| self.complete(channel * 0x11)).collect()
+            }
+            Format::Rgb565 => {
+                return self.gather(bytes, chip, |[low, high]| colour(channels_565([high, low])));
+            }
+            Format::Rgb666 | Format::Rgb666Low => {
+                return self
+                    .gather(bytes, chip, |pixel: [u8; 3]| colour(channels_666(pixel.map(|bits| bits << 2))));
+            }
+        };
+        self.store(&widened, chip, |pixel| colour(pixel.map(u16::from)));
+    }
+
+    /// Adds a part to the pixel in hand, and gives the pixel if that was the last of its `N`.
+    #[inline]
+    fn complete<const N: usize>(&mut self, part: u8) -> Option<[u8; N]> {
+        self.partial[self.partial_length] = part;
+        self.partial_length = (self.partial_length + 1) % N;
+        (self.partial_length == 0).then(|| std::array::from_fn(|index| self.partial[index]))
+    }
+
+    /// The channels of the pixel at the counter, in the order in which they were sent. The counter moves on.
+    pub(crate) fn read(&mut self, chip: &Chip) -> [u8; 3] {
+        let place = self.place(1, chip.memory_size());
+        let cell = place.map_or(0, |Place { cells, .. }| chip.memory.row(cells.y)[cells.x as usize]);
+        self.counter.advance(1);
+        let [_, first, green, last] = cell.to_be_bytes();
+        if self.bgr { [last, green, first] } else { [first, green, last] }
+    }
+
+    pub(crate) fn order(&self) -> Order {
+        let Counter { x, y, y_moves_first } = self.counter;
+        Order {
+            by_columns: y_moves_first,
+            leftwards: x.counts_down != self.mirror_x,
+            upwards: y.counts_down != self.mirror_y,
+        }
+    }
+
+    fn check_window(&mut self, chip: &mut Chip) {
         let (width, height) = chip.memory_size();
-        let Counter { x, y, .. } = &self.counter;
+        let Counter { x, y, y_moves_first } = self.counter;
+        self.overhangs = false;
         if !(x.fits(width) && y.fits(height)) {
-            let detail =
-                format_args!("pixels were sent to columns {x} and rows {y} of a {width}x{height} memory");
-            chip.report(Check::WindowOutsideMemory, detail);
+            let (lines_fit, slow, lines) =
+                if y_moves_first { (y.fits(height), x, width) } else { (x.fits(width), y, height) };
+            self.overhangs = lines_fit && slow.first <= slow.last && slow.at < lines;
+            if !self.overhangs {
+                self.report_window(Check::WindowOutsideMemory.source(), chip);
+            }
         } else if !(x.is_within_limits() && y.is_within_limits()) {
             let detail = format_args!(
                 "the counter is at ({}, {}), outside its window of columns {x} and rows {y}",
@@ -93,14 +162,25 @@ impl PixelPort {
         }
     }
 
+    #[cold]
+    fn report_window(&self, source: Source, chip: &mut Chip) {
+        let (width, height) = chip.memory_size();
+        let Counter { x, y, .. } = self.counter;
+        let diagnosis = diagnose::window(x, y, (width, height));
+        if !source.only_warns() && diagnosis.is_some() {
+            chip.suspicion.clone_from(&diagnosis);
+        }
+        let detail =
+            format_args!("pixels were sent to columns {x} and rows {y} of a {width}x{height} memory");
+        chip.report_diagnosed(Check::WindowOutsideMemory, source, detail, diagnosis);
+    }
+
     #[inline]
     fn gather<const N: usize>(&mut self, mut bytes: &[u8], chip: &mut Chip, colour: impl Fn([u8; N]) -> u32) {
         while self.partial_length > 0 {
             let Some(&byte) = bytes.split_off_first() else { return };
-            self.partial[self.partial_length] = byte;
-            self.partial_length = (self.partial_length + 1) % N;
-            if self.partial_length == 0 {
-                self.store(&[std::array::from_fn(|index| self.partial[index])], chip, &colour);
+            if let Some(pixel) = self.complete(byte) {
+                self.store(&[pixel], chip, &colour);
             }
         }
         let (pixels, rest) = bytes.as_chunks();
@@ -138,6 +218,8 @@ impl PixelPort {
                 let kept =
                     &line[place.skipped as usize..][..(place.cells.width * place.cells.height) as usize];
                 chip.memory.store(place.cells, place.backwards, kept.iter().map(|&pixel| colour(pixel)));
+            } else if std::mem::take(&mut self.overhangs) {
+                self.report_window(Check::WindowOutsideMemory.source(), chip);
             }
             self.counter.advance(line.len() as u32);
             pixels = rest;
@@ -163,12 +245,7 @@ impl PixelPort {
             if is_mirrored { size - lowest - span } else { lowest }
         };
         let (left, top) = (corner(x, columns, width, self.mirror_x), corner(y, rows, height, self.mirror_y));
-        let order = Order {
-            by_columns: y_moves_first,
-            leftwards: x.counts_down != self.mirror_x,
-            upwards: y.counts_down != self.mirror_y,
-        };
-        Some((Rect { x: left, y: top, width: columns, height: rows }, order))
+        Some((Rect { x: left, y: top, width: columns, height: rows }, self.order()))
     }
 
     /// Where the next `count` pixels go, all on one line. Those outside the memory are dropped.
@@ -201,28 +278,6 @@ struct Place {
     backwards: bool,
     /// How many pixels go by before the counter enters the memory.
     skipped: u32,
-}
-
-/// Widens each channel by repeating its top bits. Keeping to 16 bits lets eight pixels be done at once.
-#[inline]
-fn channels_565(bytes: [u8; 2]) -> [u16; 3] {
-    let word = u16::from_be_bytes(bytes);
-    [((word >> 11) * 0x21) >> 2, ((word >> 5 & 0x3f) * 0x41) >> 4, ((word & 0x1f) * 0x21) >> 2]
-}
-
-#[inline]
-fn channels_666(bytes: [u8; 3]) -> [u16; 3] {
-    bytes.map(|byte| (byte & 0xfc | byte >> 6).into())
-}
-
-#[inline]
-fn rgb([red, green, blue]: [u16; 3]) -> u32 {
-    u32::from(red) << 16 | u32::from(green << 8 | blue)
-}
-
-#[inline]
-fn bgr([red, green, blue]: [u16; 3]) -> u32 {
-    rgb([blue, green, red])
 }
 
 #[cfg(test)]

@@ -21,6 +21,26 @@ impl Panel {
         }
     }
 
+    /// Looks for the reason for unknown commands.
+    pub(super) fn judge_commands(&mut self) {
+        if self.chip.findings.count(Check::UnknownCommand) > 0
+            && let Some((sent, part)) = self.commands_sent.as_ref().zip(self.profile.part())
+            && let Some((other, telling)) = part.mistaken_for(|command| sent[usize::from(command)])
+        {
+            let telling: Vec<_> = telling.iter().map(|command| format!("{command:02X}h")).collect();
+            let evidence = format!(
+                "{} are commands for another controller, the {other}, and this module has the {}",
+                telling.join(", "),
+                part.name()
+            );
+            let (check, earlier) = (Check::OtherController, self.chip.suspicion.take());
+            self.chip.report_cause(check, check.source(), Diagnosis::new(Cause::OtherController, evidence));
+            // A related chip's driver often works, so what was seen of the drawing itself explains more.
+            self.chip.suspicion = earlier.or(self.chip.suspicion.take());
+            self.commands_sent = None;
+        }
+    }
+
     /// Judges what can be told only once pixels have been written.
     pub(super) fn judge_drawing(&mut self) {
         // A refresh can put memory on show without any change to the scan.
@@ -30,7 +50,7 @@ impl Panel {
             && !std::mem::replace(&mut self.cs_is_driven, true)
         {
             let detail = format_args!(
-                "CS stays low and the clock idles low (mode 0), in which some modules stay dark"
+                "CS never rises (it is tied low, or was not recorded), and in mode 0 some such modules stay dark"
             );
             self.chip.add_finding(Check::SpiMode, source, Some(Cause::ChipSelectTiedLow), detail);
         }
@@ -54,6 +74,10 @@ impl Panel {
     }
 
     fn explain_unwritten(&self) -> Option<Diagnosis> {
-        self.chip.suspicion.clone().or_else(|| diagnose::unwritten(&self.chip.memory, self.profile.glass()))
+        let glass = self.profile.glass();
+        // E-paper's ink starts out written, so where it is says nothing about the drawing.
+        let by_place =
+            || glass.paper.is_none().then(|| diagnose::unwritten(&self.chip.memory, glass)).flatten();
+        self.chip.suspicion.clone().or_else(by_place)
     }
 }

@@ -2,32 +2,8 @@
 
 use std::sync::Arc;
 
-use crate::controller::dcs::Dcs;
-use crate::controller::ili9225::Ili9225;
-use crate::controller::ssd1306::Ssd1306;
-use crate::controller::{ili9341, st7735, st7789};
-use crate::{Controller, Glass, Profile, ProfileError, Rect};
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Part {
-    Ili9225,
-    Ili9341,
-    St7735,
-    St7789,
-    Ssd1306,
-}
-
-impl Part {
-    fn controller(self, glass: &Glass) -> Box<dyn Controller> {
-        match self {
-            Self::Ili9225 => Box::new(Ili9225::new()),
-            Self::Ili9341 => Box::new(Dcs::new(&ili9341::MODEL, glass.memory)),
-            Self::St7735 => Box::new(Dcs::new(&st7735::MODEL, glass.memory)),
-            Self::St7789 => Box::new(Dcs::new(&st7789::MODEL, glass.memory)),
-            Self::Ssd1306 => Box::new(Ssd1306::new()),
-        }
-    }
-}
+use super::part::Part;
+use crate::{Glass, Inks, Profile, ProfileError, Rect};
 
 #[derive(Clone, Copy)]
 pub(super) struct Module {
@@ -42,8 +18,8 @@ impl Module {
         Self { name, part, glass, i2c_address: None }
     }
 
-    const fn i2c(name: &'static str, glass: Glass) -> Self {
-        Self { name, part: Part::Ssd1306, glass, i2c_address: Some(0x3c) }
+    const fn i2c(name: &'static str, part: Part, glass: Glass) -> Self {
+        Self { name, part, glass, i2c_address: Some(0x3c) }
     }
 
     pub(super) fn profile(self) -> Profile {
@@ -52,7 +28,7 @@ impl Module {
             glass: self.glass,
             i2c_address: self.i2c_address,
             rotation: None,
-            monochrome: self.part == Part::Ssd1306,
+            part: Some(self.part),
             new_controller: Arc::new(move |glass| self.part.controller(glass)),
         }
     }
@@ -70,8 +46,18 @@ const ST7735_IPS: Glass = Glass { bgr: true, inverted: true, ..Glass::new(132, 1
 const OLED: Glass = Glass { mirror_x: true, mirror_y: true, ..Glass::new(128, 64) };
 const OLED_64: Glass = Glass { interlaced: true, ..OLED };
 const OLED_32: Glass = showing(OLED, (128, 32), (0, 0));
+const SH1106: Glass = showing(Glass { memory: (132, 64), ..OLED_64 }, (128, 64), (2, 0));
+const SSD1351: Glass = Glass { mirror_y: true, bgr: true, interlaced: true, ..Glass::new(128, 128) };
+const GC9A01: Glass =
+    Glass { mirror_x: true, bgr: true, inverted: true, round: true, ..Glass::new(240, 240) };
+const ILI9342C: Glass = Glass { bgr: true, inverted: true, ..Glass::new(320, 240) };
+const LARGE: Glass = Glass { mirror_x: true, bgr: true, ..Glass::new(320, 480) };
 
-pub(super) static MODULES: [Module; 12] = [
+const fn paper(columns: u32, size: (u32, u32), inks: Inks) -> Glass {
+    showing(Glass { paper: Some(inks), ..Glass::new(columns, 296) }, size, (0, 0))
+}
+
+pub(super) static MODULES: &[Module] = &[
     Module::spi("ili9225", Part::Ili9225, ILI9225),
     Module::spi("ili9341", Part::Ili9341, ILI9341),
     Module::spi("st7789", Part::St7789, ST7789),
@@ -82,8 +68,21 @@ pub(super) static MODULES: [Module; 12] = [
     Module::spi("st7735-80x160", Part::St7735, showing(ST7735_IPS, (80, 160), (26, 1))),
     Module::spi("ssd1306", Part::Ssd1306, OLED_64),
     Module::spi("ssd1306-128x32", Part::Ssd1306, OLED_32),
-    Module::i2c("ssd1306-i2c", OLED_64),
-    Module::i2c("ssd1306-128x32-i2c", OLED_32),
+    Module::i2c("ssd1306-i2c", Part::Ssd1306, OLED_64),
+    Module::i2c("ssd1306-128x32-i2c", Part::Ssd1306, OLED_32),
+    Module::spi("sh1106", Part::Sh1106, SH1106),
+    Module::i2c("sh1106-i2c", Part::Sh1106, SH1106),
+    Module::spi("ssd1351", Part::Ssd1351, SSD1351),
+    Module::spi("gc9a01", Part::Gc9a01, GC9A01),
+    Module::spi("ili9342c", Part::Ili9342c, ILI9342C),
+    Module::spi("ili9488", Part::Ili9488, LARGE),
+    Module::spi("st7796", Part::St7796, LARGE),
+    Module::spi("ssd1680-122x250", Part::Ssd1680, paper(176, (122, 250), Inks::BlackWhite)),
+    Module::spi("ssd1680-122x250-red", Part::Ssd1680, paper(176, (122, 250), Inks::BlackWhiteRed)),
+    Module::spi("ssd1680-128x296", Part::Ssd1680, paper(176, (128, 296), Inks::BlackWhite)),
+    Module::spi("ssd1680-128x296-red", Part::Ssd1680, paper(176, (128, 296), Inks::BlackWhiteRed)),
+    Module::spi("uc8151-128x296", Part::Uc8151, paper(160, (128, 296), Inks::BlackWhite)),
+    Module::spi("uc8151-128x296-red", Part::Uc8151, paper(160, (128, 296), Inks::BlackWhiteRed)),
 ];
 
 /// Also takes a name in any case, and a controller's usual module by its size, as in `ST7789-240x320`.

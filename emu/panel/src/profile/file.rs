@@ -4,8 +4,8 @@ use std::path::Path;
 
 use serde::Deserialize;
 
-use super::builtin::{self, Part};
-use super::check_sizes;
+use super::part::Part;
+use super::{builtin, check_sizes};
 use crate::{Glass, Profile, Rect, Rotation};
 
 const VERSION: u32 = 1;
@@ -72,7 +72,7 @@ impl Description {
         let profile = Profile { name: name.into(), glass, rotation: self.rotation, ..base.profile() };
         match self.i2c_address {
             None => Ok(profile),
-            Some(address) if base.part == Part::Ssd1306 => {
+            Some(address) if base.part.is_monochrome_oled() => {
                 profile.on_i2c(address).map_err(|error| error.to_string())
             }
             Some(_) => Err(format!("the controller of `{}` has no I2C interface", base.name)),

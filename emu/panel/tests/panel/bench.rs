@@ -1,12 +1,15 @@
 //! A panel with a hand on its wires.
 
-use mino_panel::{Check, Frame, Level, Line, Nanos, Panel, Profile, Start};
+use mino_panel::{Cause, Check, Frame, Level, Line, Nanos, Panel, Profile, Start};
 use proptest::test_runner::{Config, RngSeed};
 
 pub(crate) const RED: u32 = 0xff0000;
 pub(crate) const GREEN: u32 = 0x00ff00;
 pub(crate) const BLUE: u32 = 0x0000ff;
 pub(crate) const WHITE: u32 = 0xffffff;
+
+pub(crate) const WARNS: bool = true;
+pub(crate) const FAILS: bool = false;
 
 pub(crate) struct Bench {
     pub(crate) panel: Panel,
@@ -68,6 +71,29 @@ impl Bench {
 
     pub(crate) fn tripped(&mut self) -> Vec<Check> {
         self.panel.take_findings().iter().map(|finding| finding.check).collect()
+    }
+
+    /// What has tripped by the next picture, each with whether it only warns.
+    pub(crate) fn verdicts(&mut self) -> Vec<(Check, bool)> {
+        self.settle();
+        self.panel.take_findings().iter().map(|finding| (finding.check, finding.is_warning())).collect()
+    }
+
+    /// What has tripped by the next picture, each with its cause.
+    pub(crate) fn causes(&mut self) -> Vec<(Check, Option<Cause>)> {
+        self.settle();
+        self.panel.take_findings().iter().map(|finding| (finding.check, finding.cause)).collect()
+    }
+
+    pub(crate) fn pixel(&mut self, x: u32, y: u32) -> u32 {
+        self.settle();
+        self.panel.picture().pixels()[(y * self.panel.picture().width() + x) as usize]
+    }
+
+    pub(crate) fn read<const N: usize>(&mut self) -> [u8; N] {
+        let mut answer = [0; N];
+        self.panel.read(&mut answer, self.now);
+        answer
     }
 
     pub(crate) fn details(&mut self) -> Vec<String> {

@@ -1,10 +1,15 @@
 //! A controller written outside the crate gets the glass, the checks and the log.
 
+use mino_panel::dcs::{Dcs, Effect, Model, Switch};
 use mino_panel::{
-    Blank, Check, Chip, Controller, Glass, Limit, Limits, Nanos, Profile, Scan, Source, SpiSettings, Start,
+    Blank, Check, Chip, Controller, Glass, Level, Limit, Limits, Nanos, Profile, Scan, Source, SpiSettings,
+    Start,
 };
 
-use crate::bench::{Bench, WHITE};
+use proptest::collection::vec;
+use proptest::prelude::*;
+
+use crate::bench::{Bench, WHITE, seeded};
 
 /// An imaginary 8x4 controller: 01h switches it on, and each byte after 02h is one grey pixel.
 #[derive(Default)]
@@ -92,4 +97,40 @@ fn its_limits_and_faults_are_reported() {
         bench.send("01: 03: 02:").send(&"00".repeat(33)).tripped(),
         [Check::ClockTooFast, Check::SleepWait, Check::UnknownCommand, Check::WindowOutsideMemory]
     );
+}
+
+/// The built-in `st7796`, from public parts alone.
+fn st7796() -> Profile {
+    const SWITCHES: &[Switch] = &[
+        Switch::when_set(0xb6, 2, 0x40, Effect::ReverseGates),
+        Switch::when_set(0xb6, 2, 0x20, Effect::MirrorColumns),
+        Switch::when_set(0xb6, 2, 0x10, Effect::InterlaceGates),
+    ];
+    let mut model = Model::new("ST7796");
+    model.pixel_formats = &[5, 6, 7];
+    model.vendor_commands = &[(0xb6, "DFC"), (0xd3, "read"), (0xf0, "CSCON")];
+    model.switches = SWITCHES;
+    model.answers = &[(0xd3, &[0x00, 0x00, 0x77, 0x96])];
+
+    let mut glass = Glass::new(320, 480);
+    (glass.mirror_x, glass.bgr) = (true, true);
+    Profile::custom("rebuilt", glass, move || Dcs::new(model, &glass)).unwrap()
+}
+
+proptest! {
+    #![proptest_config(seeded(24))]
+
+    #[test]
+    fn a_shipped_controller_rebuilt_outside_behaves_as_the_one_inside(
+        traffic in vec((prop_oneof![0x20..=0x3c_u8, Just(0x2c), Just(0xb6), Just(0xd3)], vec(any::<u8>(), 0..30)), 0..60),
+    ) {
+        let [outside, inside] = [Bench::of(&st7796(), Start::Warm), Bench::warm("st7796")].map(|mut bench| {
+            let mut answers = Vec::new();
+            for (command, data) in &traffic {
+                answers.push(bench.write(Level::Low, &[*command]).write(Level::High, data).read::<4>());
+            }
+            (answers, bench.settle(), bench.panel.picture().clone(), bench.details())
+        });
+        prop_assert_eq!(outside, inside);
+    }
 }

@@ -43,7 +43,7 @@ fn a_frame_of_countless_runs_stays_small_and_counts_every_byte() {
 
 fn noise(seed: u64) -> Bench {
     let mut bench = Bench::new("ili9225", Start::Cold { seed });
-    bench.send("07: 1017").settle();
+    bench.send("11: 103b 07: 1017").settle();
     bench
 }
 
@@ -86,7 +86,7 @@ fn a_power_cycle_is_a_cold_start_measured_against_the_last_frame() {
     assert_eq!(bench.send("22: f800").lit(), [(0, 0, RED)]);
     bench.panel.power_cycle(7, Nanos(0));
     assert_eq!(bench.settle().changed_pixels, 1);
-    bench.set(mino_panel::Line::ChipSelect, mino_panel::Level::Low).send("07: 1017").settle();
+    bench.set(mino_panel::Line::ChipSelect, mino_panel::Level::Low).send("11: 103b 07: 1017").settle();
     assert_eq!(bench.panel.picture(), noise(7).panel.picture());
     assert!(!bench.panel.shows_drawing());
 }

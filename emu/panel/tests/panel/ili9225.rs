@@ -2,9 +2,9 @@
 
 use mino_panel::{Blank, Check, Level, Line, Nanos, Profile, Start};
 
-use crate::bench::{BLUE, Bench, GREEN, RED, WHITE};
+use crate::bench::{BLUE, Bench, FAILS, GREEN, RED, WARNS, WHITE};
 
-const UPRIGHT: &str = "01: 011c 03: 1030 07: 1017";
+const UPRIGHT: &str = "11: 103b 01: 011c 03: 1030 07: 1017";
 
 fn upright() -> Bench {
     let mut bench = Bench::new("ili9225", Start::Black);
@@ -134,7 +134,7 @@ fn either_reset_restores_the_registers_and_keeps_the_memory() {
         assert_eq!(bench.lit(), [(3, 215, RED)]);
         reset(&mut bench);
         assert_eq!(bench.panel.blank(), Some(Blank::DisplayOff));
-        assert_eq!(bench.send("07: 0017 22: f800").lit(), [(3, 0, RED), (175, 0, BLUE)]);
+        assert_eq!(bench.send("11: 103b 07: 0017 22: f800").lit(), [(3, 0, RED), (175, 0, BLUE)]);
     }
 }
 
@@ -156,16 +156,38 @@ fn the_usual_power_on_sequence_trips_nothing() {
 }
 
 #[test]
-fn what_the_model_lacks_is_reported() {
-    for (traffic, detail) in [
-        ("2c: f800", "the ILI9225 model has no register 2Ch"),
-        ("01: 051c", "the ILI9225 model does not implement SM or NL as in 01h = 051Ch"),
-        ("01: 011b", "the ILI9225 model does not implement SM or NL as in 01h = 011Bh"),
-        ("03: 1130", "the ILI9225 model does not implement MDT as in 03h = 1130h"),
-        ("30: 0002", "the ILI9225 model does not implement SCN as in 30h = 0002h"),
-    ] {
-        assert_eq!(warm().send(traffic).details(), [detail]);
+fn an_unknown_register_is_reported() {
+    assert_eq!(warm().send("2c: f800").details(), ["the ILI9225 model has no register 2Ch"]);
+}
+
+#[test]
+fn the_gate_settings_choose_the_lines_that_are_driven() {
+    for (setting, rows) in
+        [("01: 0100", &[1, 9][..]), ("01: 0101", &[1]), ("01: 0101 30: 0002", &[17]), ("01: 051c", &[2, 18])]
+    {
+        let lit = warm().send("21: 0001 22: ffff 21: 0009 22: ffff").send(setting).lit();
+        assert_eq!(lit.iter().map(|&(_, y, _)| y).collect::<Vec<_>>(), rows, "{setting}");
     }
+}
+
+#[test]
+fn the_glass_is_dark_without_its_supplies() {
+    for supplies in ["0000", "0018", "1018", "003b", "0338"] {
+        let mut bench = warm();
+        assert_eq!(bench.send("22: f800 11:").send(supplies).lit(), [], "{supplies}");
+        assert_eq!(bench.panel.blank(), Some(Blank::SuppliesOff));
+        assert_eq!(bench.verdicts(), [(Check::SuppliesOff, FAILS)]);
+        assert_eq!(bench.send("11: 0f38").lit(), [(0, 0, RED)]);
+    }
+}
+
+#[test]
+fn nothing_is_drawn_in_standby_and_nothing_set_in_deep_standby() {
+    let mut bench = warm();
+    assert_eq!(bench.send("10: 0801 22: f800 03: 0030 10: 0800 22: f800").lit(), [(0, 0, BLUE)]);
+    assert_eq!(bench.verdicts(), [(Check::InStandby, FAILS)]);
+    assert_eq!(bench.send("10: 0802 03: 1030 10: 0800 22: f800").lit(), [(0, 0, BLUE), (1, 0, BLUE)]);
+    assert_eq!(bench.verdicts(), [(Check::InStandby, FAILS), (Check::InStandby, WARNS)]);
 }
 
 #[test]
@@ -191,7 +213,11 @@ fn a_window_is_judged_when_it_is_used() {
     ] {
         let mut bench = warm();
         bench.send("22: ffff").send(window).send("22: ffff ffff");
-        assert_eq!(bench.details(), [format!("pixels were sent to {limits} of a 176x220 memory")]);
+        let details = bench.details();
+        assert!(
+            details[0].starts_with(&format!("pixels were sent to {limits} of a 176x220 memory")),
+            "{details:?}"
+        );
         assert_eq!(bench.panel.times_tripped(Check::WindowOutsideMemory), 1);
     }
 }
@@ -209,9 +235,9 @@ fn a_counter_outside_its_window_warns_and_outside_the_memory_fails() {
 #[test]
 fn its_limits_only_warn() {
     let mut bench = warm();
-    bench.panel.set_spi(mino_panel::SpiSettings { hz: 12_000_000, mode: 1 });
+    bench.panel.set_spi(mino_panel::SpiSettings { hz: 51_000_000, mode: 1 });
     bench.set(Line::Reset, Level::Low).wait(Nanos::from_micros(999)).set(Line::Reset, Level::High);
-    let findings = bench.wait(Nanos::from_millis(49)).send("00:").panel.take_findings();
+    let findings = bench.wait(Nanos::from_millis(9)).send("00:").panel.take_findings();
     let checks: Vec<_> =
         findings.iter().filter(|finding| finding.is_warning()).map(|finding| finding.check).collect();
     assert_eq!(checks, [Check::ResetPulse, Check::ClockTooFast, Check::SpiMode, Check::ResetWait]);

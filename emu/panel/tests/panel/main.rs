@@ -1,7 +1,9 @@
 //! The panels, driven through their wires.
 
 mod bench;
+mod causes;
 mod dcs;
+mod epaper;
 mod external;
 mod frames;
 mod ili9225;
@@ -9,6 +11,9 @@ mod pictures;
 mod profiles;
 mod reference;
 mod remains;
+mod rotation;
 mod ssd1306;
+mod ssd1351;
+mod start_ups;
 mod traces;
 mod wires;

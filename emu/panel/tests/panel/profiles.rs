@@ -46,6 +46,17 @@ fn what_a_file_leaves_out_comes_from_its_base() {
 }
 
 #[test]
+fn a_file_says_how_the_glass_is_mounted() {
+    assert_eq!(load("base = 'st7789'\nrotation = 90").unwrap().size(), (320, 240));
+    assert!(
+        load("base = 'st7789'\nrotation = 45")
+            .unwrap_err()
+            .to_string()
+            .contains("line 2: a rotation is 0, 90")
+    );
+}
+
+#[test]
 fn files_are_read_as_editors_save_them() {
     let windows = format!("\u{feff}{}", VERSION_1.replace('\n', "\r\n"));
     let utf16: Vec<_> = windows.encode_utf16().flat_map(u16::to_le_bytes).collect();

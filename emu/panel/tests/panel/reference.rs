@@ -99,7 +99,7 @@ fn step() -> impl Strategy<Value = Step> {
 }
 
 proptest! {
-    #![proptest_config(seeded(64))]
+    #![proptest_config(seeded(128))]
 
     #[test]
     fn the_ili9225_equals_a_plain_model(steps in vec(step(), 0..50)) {
@@ -146,5 +146,5 @@ proptest! {
 
 /// Mostly commands that mean something to one of the controllers.
 fn command() -> impl Strategy<Value = u8> {
-    prop_oneof![1 => any::<u8>(), 6 => 0x20..=0x3c_u8, 2 => Just(0x2c_u8), 2 => Just(0x22_u8), 1 => 0x11..=0x13_u8]
+    prop_oneof![1 => any::<u8>(), 6 => 0x20..=0x3c_u8, 2 => Just(0x2c_u8), 2 => Just(0x22_u8), 1 => 0x11..=0x13_u8, 2 => proptest::sample::select(&[0x04, 0x15, 0x44, 0x45, 0x4f, 0x5c, 0x61, 0x75, 0x90, 0x91, 0xa0, 0xb6, 0xc0, 0xf6][..])]
 }

@@ -1,4 +1,4 @@
-//! The SSD1306.
+//! The SSD1306 and the SH1106.
 
 use mino_panel::{Blank, Check, Nanos, Start};
 
@@ -77,7 +77,8 @@ fn faults_are_reported() {
         ("210080:", &[Check::WindowOutsideMemory]),
         ("220008:", &[Check::WindowOutsideMemory]),
         ("18: 01", &[Check::WindowOutsideMemory]),
-        ("2f:", &[Check::UnknownCommand]),
+        ("31:", &[Check::UnknownCommand]),
+        ("2f: 01", &[Check::BadScroll]),
         ("8d10: 01", &[Check::ChargePumpOff]),
     ] {
         assert_eq!(Bench::warm("ssd1306").send(traffic).tripped(), checks, "{traffic}");
@@ -88,4 +89,54 @@ fn faults_are_reported() {
 fn its_noise_is_black_and_white() {
     let count = lit(Bench::new("ssd1306", Start::Cold { seed: 1 }).send("af:")).len();
     assert!((3_800..4_400).contains(&count), "{count}");
+}
+
+#[test]
+fn a_pump_that_is_off_is_noticed_when_the_display_comes_on_last() {
+    let mut bench = Bench::new("ssd1306", Start::Black);
+    assert_eq!(
+        bench.send("2000:").send(&"ff".repeat(1024)).send("af:").verdicts(),
+        [(Check::ChargePumpOff, true)]
+    );
+}
+
+#[test]
+fn scrolling_moves_the_chosen_pages_a_column_at_each_step() {
+    let mut bench = Bench::warm("ssd1306");
+    bench.send("01 b10010: 01 260001070100ff: 2f:");
+    // Two frames of 64 lines, each of 54 cycles at 370 kHz.
+    let step = bench.panel.next_movement(Nanos(0)).unwrap();
+    assert_eq!(step.0 / 100_000, 186);
+    assert_eq!(lit(bench.wait(step - Nanos(1))), [(0, 0), (0, 8)]);
+    assert_eq!(lit(bench.wait(Nanos(1))), [(0, 0), (1, 8)]);
+    assert_eq!(lit(bench.wait(Nanos(129 * step.0)).send("2e:").wait(step)), [(0, 0), (2, 8)]);
+    assert_eq!((bench.panel.next_movement(bench.now), bench.tripped()), (None, vec![]));
+}
+
+#[test]
+fn diagonal_scrolling_also_raises_the_rows_of_its_area() {
+    let mut bench = Bench::warm("ssd1306");
+    bench.send("21 a30438: 2a0000070701: 2f:");
+    let step = bench.panel.next_movement(Nanos(0)).unwrap();
+    assert_eq!(lit(bench.wait(step)), [(127, 0), (127, 4)]);
+    assert_eq!(lit(bench.wait(step)), [(126, 0), (126, 59)]);
+}
+
+#[test]
+fn one_column_scrolling_and_zoom() {
+    assert_eq!(after("01 2c0000010700ff:"), [(1, 0)]);
+    assert_eq!(after("02 d601:"), [(0, 2), (0, 3)]);
+}
+
+#[test]
+fn the_sh1106_starts_two_columns_in_and_stays_on_its_page() {
+    let mut bench = Bench::warm("sh1106");
+    assert_eq!(lit(bench.send("2000: 8d14: b10210: 01 b20f17: 000001 ffff")), [(0, 8), (127, 16)]);
+    assert_eq!(bench.tripped(), []);
+}
+
+#[test]
+fn the_status_tells_the_two_apart_over_i2c_alone() {
+    let status = |name| Bench::new(name, Start::Black).read();
+    assert_eq!(["ssd1306-i2c", "sh1106-i2c", "sh1106"].map(status), [[0x46], [0x48], [0]]);
 }

@@ -50,7 +50,7 @@ fn a_finding_says_what_when_among_which_bytes_and_on_whose_word() {
   bytes:  data 02 03 04 05 06 07 08 09 0a 0b 0c cmd 10 >> cmd 2a data 00 01 00 02 00
   remedy: wait longer between entering or leaving sleep and the next command
   allow:  with `--allow sleep-wait`, or `allow: [sleep-wait]` in a scenario
-  source: ILI9341 datasheet V1.05, 8.2.11 and 8.2.12"
+  source: ILI9341 datasheet V1.05, 8.2.11 and 8.2.12 (working firmware does this too, so only a warning)"
     );
 }
 
@@ -87,7 +87,7 @@ fn a_blank_screen_gives_its_first_reason() {
 #[test]
 fn endless_faults_give_few_findings_and_hide_no_other_check() {
     let mut bench = Bench::warm("ili9225");
-    for index in (0x80..=0xff).chain(0x80..=0xff) {
+    for index in (0xd0..=0xef).cycle().take(256) {
         bench.send(&format!("{index:02x}: 0000 0000"));
     }
     let findings = bench.send("22: 00 00:").tripped();

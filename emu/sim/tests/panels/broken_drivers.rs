@@ -62,15 +62,24 @@ impl Driver {
         self.command(0x11, &[]);
         self.board.delay().delay_ms(self.unless(Check::SleepWait, 5, 4));
         self.command(0x3a, &[0x55]);
+        self.command(0x3a, &[self.unless(Check::PixelFormat, 0x55, 0x53)]);
         self.command(self.unless(Check::UnknownCommand, 0x36, 0x63), &[0x48]);
         self.command(0x2b, &[0, 0, 0x01, self.unless(Check::WindowOutsideMemory, 0x3f, 0x40)]);
         self.fill(0x2c, 240 * 320);
+        self.command(0x33, &[0, 0, 0x01, self.unless(Check::BadScroll, 0x40, 0x00), 0, 0]);
+        self.command(0x37, &[0, 1]);
+        self.command(0x13, &[]);
         self.command(0x29, &[]);
         self.draw_white_corner(0x2c);
     }
 
     fn run_ili9225(&self) {
-        self.reset(1_000, 50);
+        self.reset(1_000, 10);
+        self.command(0x11, &[0x10, self.unless(Check::SuppliesOff, 0x3b, 0x18)]);
+        self.command(0x10, &[0x08, self.unless(Check::InStandby, 0x00, 0x01)]);
+        self.command(0x22, &GREEN);
+        self.command(0x10, &[0x08, 0x00]);
+        self.command(0x20, &[0, 0]);
         self.command(0x01, &[0x01, 0x1c]);
         self.command(self.unless(Check::UnknownCommand, 0x03, 0x3f), &[0x10, 0x30]);
         self.command(0x38, &[0, self.unless(Check::WindowOutsideMemory, 219, 220)]);
@@ -86,6 +95,30 @@ impl Driver {
             self.command(command, &[]);
         }
         self.send(&[0xff; 1024]);
+        self.command(self.unless(Check::OtherController, 0x00, 0x02), &[0xff; 128]);
+        self.command(0xe3, &[]);
+    }
+
+    fn run_ssd1680(&self) {
+        let refresh = |sequence, wait_ms| {
+            self.command(0x22, &[sequence]);
+            self.command(0x20, &[]);
+            self.board.delay().delay_ms(wait_ms);
+        };
+        self.reset(10, 10);
+        self.command(0x24, &[0x0f; 22 * 296]);
+        refresh(0xf7, 3_000);
+        for _ in 0..self.unless(Check::TooManyPartials, 9, 10) {
+            refresh(0xff, 500);
+        }
+        refresh(0xff, self.unless(Check::CommandWhileBusy, 500, 0));
+        self.command(0x7f, &[]);
+        self.board.delay().delay_ms(500);
+        self.command(0x24, &[self.unless(Check::NeverRefreshed, 0x0f, 0xff)]);
+        self.command(0x10, &[0x01]);
+        if self.has(Check::NoResetAfterSleep) {
+            self.command(0x12, &[]);
+        }
     }
 
     /// Without the flush, D/C rises while the command is still in the FIFO, and it is taken for data.
@@ -112,7 +145,7 @@ impl Driver {
 }
 
 fn hardware(panel: &str, flaw: Option<Check>) -> Hardware {
-    let hz = if flaw == Some(Check::ClockTooFast) { 12_000_000 } else { 10_000_000 };
+    let hz = if flaw == Some(Check::ClockTooFast) { 51_000_000 } else { 10_000_000 };
     let mode = u8::from(flaw == Some(Check::SpiMode));
     Hardware::new(Profile::builtin(panel).unwrap()).spi(SpiSettings { hz, mode }).button("a", &[])
 }
@@ -122,7 +155,8 @@ fn run_on(hardware: &Hardware, panel: &str, flaw: Option<Check>) -> (Vec<Finding
     match panel {
         "ili9225" => driver.run_ili9225(),
         "ili9341" => driver.run_ili9341(),
-        _ => driver.run_ssd1306(),
+        "ssd1306" => driver.run_ssd1306(),
+        _ => driver.run_ssd1680(),
     }
     driver.poll_button_through_a_short_tap();
     driver.board.settle();
@@ -136,8 +170,15 @@ fn run(panel: &str, flaw: Option<Check>) -> (Vec<Finding>, Picture) {
 /// The panels on which a driver can make the mistake.
 fn panels(flaw: Check) -> &'static [&'static str] {
     match flaw {
-        Check::ChargePumpOff => &["ssd1306"],
-        Check::SleepWait => &["ili9341"],
+        // These are the buses' to find, and are tested with them.
+        Check::NotAcknowledged | Check::BusContention => &[],
+        Check::ChargePumpOff | Check::OtherController => &["ssd1306"],
+        Check::SleepWait | Check::BadScroll | Check::PixelFormat => &["ili9341"],
+        Check::SuppliesOff | Check::InStandby => &["ili9225"],
+        Check::CommandWhileBusy
+        | Check::NeverRefreshed
+        | Check::NoResetAfterSleep
+        | Check::TooManyPartials => &["ssd1680-122x250"],
         Check::ResetPulse | Check::ClockTooFast | Check::SpiMode => &["ili9225", "ili9341", "ssd1306"],
         _ => &["ili9225", "ili9341"],
     }
@@ -145,16 +186,17 @@ fn panels(flaw: Check) -> &'static [&'static str] {
 
 #[test]
 fn the_sound_drivers_trip_nothing() {
-    for panel in ["ili9225", "ili9341", "ssd1306"] {
+    for panel in ["ili9225", "ili9341", "ssd1306", "ssd1680-122x250"] {
         assert_eq!(run(panel, None).0, [], "{panel}");
     }
 }
 
 #[test]
 fn each_mistake_trips_its_own_check_alone() {
-    for &flaw in &Check::ALL[..=Check::PressNeverSampled as usize] {
+    for &flaw in Check::ALL {
         for panel in panels(flaw) {
-            let tripped: Vec<_> = run(panel, Some(flaw)).0.iter().map(|finding| finding.check).collect();
+            let mut tripped: Vec<_> = run(panel, Some(flaw)).0.iter().map(|finding| finding.check).collect();
+            tripped.dedup();
             assert_eq!(tripped, [flaw], "{panel}");
         }
     }
@@ -162,8 +204,8 @@ fn each_mistake_trips_its_own_check_alone() {
 
 #[test]
 fn each_check_can_be_allowed_by_name() {
-    for &flaw in &Check::ALL[..=Check::PressNeverSampled as usize] {
-        let panel = panels(flaw)[0];
+    for &flaw in Check::ALL {
+        let Some(panel) = panels(flaw).first() else { continue };
         let hardware = hardware(panel, Some(flaw)).allow(flaw.name().parse().unwrap());
         assert_eq!(run_on(&hardware, panel, Some(flaw)).0, [], "{flaw}");
     }
@@ -178,9 +220,10 @@ fn a_missing_flush_corrupts_the_picture() {
 }
 
 #[test]
-fn a_limit_fails_only_where_a_datasheet_confirms_it() {
-    for flaw in [Check::ResetPulse, Check::ResetWait, Check::ClockTooFast] {
+fn a_limit_fails_only_where_a_datasheet_confirms_it_and_working_boards_keep_to_it() {
+    for (flaw, warns) in [(Check::ResetPulse, false), (Check::ResetWait, false), (Check::ClockTooFast, true)]
+    {
         assert!(run("ili9225", Some(flaw)).0[0].is_warning(), "{flaw}");
-        assert!(!run("ili9341", Some(flaw)).0[0].is_warning(), "{flaw}");
+        assert_eq!(run("ili9341", Some(flaw)).0[0].is_warning(), warns, "{flaw}");
     }
 }

@@ -1,0 +1,338 @@
+//! The SSD1306 and the SH1106: OLED drivers for 64 rows, whose memory is eight pages of one byte for each column.
+//!
+//! Parameters travel as commands do, with D/C low. Contrast and timing are accepted and change no pixel.
+
+mod commands;
+mod scroll;
+
+use self::commands::describe;
+use self::scroll::Scroll;
+use super::commons::Commons;
+use super::counter::{Axis, Counter};
+use super::scrolled_row;
+use crate::cause::Diagnosis;
+use crate::memory::WHITE;
+use crate::trace::Unit;
+use crate::{Blank, Cause, Check, Chip, Controller, Glass, Limit, Limits, Nanos, Order, Rect, Scan, Source};
+
+const PAGES: u32 = 8;
+const LINES: u32 = 64;
+
+// COM pins, DAh.
+const ALTERNATIVE: u8 = 0x10;
+const LEFT_RIGHT_REMAP: u8 = 0x20;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Kind {
+    Ssd1306,
+    /// It has four more columns, only page addressing, and no scrolling.
+    Sh1106,
+}
+
+impl Kind {
+    fn name(self) -> &'static str {
+        if self == Self::Sh1106 { "SH1106" } else { "SSD1306" }
+    }
+
+    fn columns(self) -> u32 {
+        if self == Self::Sh1106 { 132 } else { 128 }
+    }
+}
+
+pub(crate) struct Oled {
+    kind: Kind,
+    /// The command in hand and its parameters so far.
+    pending: [u8; 7],
+    pending_length: usize,
+    /// Columns in x and pages in y.
+    counter: Counter,
+    /// Where the data since the last command began, and how much of it has come.
+    run: (u32, u32),
+    page_mode: bool,
+    segment_remap: bool,
+    commons: Commons,
+    zoomed: bool,
+    scroll: Scroll,
+    clock_divisor: u8,
+    precharge: u8,
+    charge_pump: bool,
+    /// Whether the charge pump has yet to be judged against the latest pixels.
+    drawn_to: bool,
+    scan: Scan,
+}
+
+impl Oled {
+    pub(crate) fn new(kind: Kind) -> Self {
+        let mut commons = Commons::new(LINES);
+        commons.split = true;
+        Self {
+            kind,
+            pending: [0; 7],
+            pending_length: 0,
+            counter: Counter::covering((kind.columns(), PAGES)),
+            run: (0, 0),
+            page_mode: true,
+            segment_remap: false,
+            commons,
+            zoomed: false,
+            scroll: Scroll::new(LINES),
+            clock_divisor: 1,
+            precharge: 4,
+            charge_pump: kind == Kind::Sh1106,
+            drawn_to: false,
+            scan: Scan { blank: Some(Blank::DisplayOff), ..Scan::default() },
+        }
+    }
+
+    fn execute(&mut self, chip: &mut Chip) {
+        let [command, first, ..] = self.pending;
+        let column = &mut self.counter.x.at;
+        match command {
+            0x00..=0x0f => *column = *column & 0xf0 | u32::from(command),
+            0x10..=0x1f => *column = *column & 0x0f | u32::from(command & 0x0f) << 4,
+            0x40..=0x7f => self.commons.start_line = u32::from(command) % LINES,
+            0xa0 | 0xa1 => self.segment_remap = command == 0xa1,
+            0xa4 | 0xa5 => self.scan.all_lit = command == 0xa5,
+            0xa6 | 0xa7 => self.scan.inverted = command == 0xa7,
+            0xa8 => self.commons.lines_driven = u32::from(first) % LINES + 1,
+            0xae => self.scan.blank = Some(Blank::DisplayOff),
+            0xaf => self.scan.blank = None,
+            0xb0..=0xb7 => self.counter.y.at = u32::from(command) % PAGES,
+            0xc0..=0xcf => self.commons.scans_upwards = command & 0x08 != 0,
+            0xd3 => self.commons.offset = u32::from(first) % LINES,
+            0xda => {
+                self.commons.split = first & ALTERNATIVE != 0;
+                self.commons.halves_exchanged = first & LEFT_RIGHT_REMAP != 0 && self.kind == Kind::Ssd1306;
+            }
+            _ if self.kind == Kind::Ssd1306 => self.execute_ssd1306(chip),
+            0xad => self.charge_pump = first & 0x01 != 0,
+            _ => {}
+        }
+        if matches!(command, 0x2e | 0x40..=0x7f | 0xa3 | 0xa8 | 0xc0..=0xcf | 0xd3 | 0xd6 | 0xda) {
+            chip.rescan();
+        }
+    }
+
+    fn execute_ssd1306(&mut self, chip: &mut Chip) {
+        let [command, first, second, ..] = self.pending;
+        match command {
+            0x20 if first & 3 != 3 => {
+                (self.page_mode, self.counter.y_moves_first) = (first & 3 == 2, first & 3 == 1)
+            }
+            0x20 => chip.report(Check::UnknownCommand, format_args!("the SSD1306 has no addressing mode 3")),
+            0x21 => self.counter.x = window(first, second, self.kind.columns(), "columns", chip),
+            0x22 => self.counter.y = window(first, second, PAGES, "pages", chip),
+            0x23 if first & 0x20 != 0 => {
+                let source = Source::Tolerated("the model has no brightness");
+                chip.report_from(
+                    Check::UnknownCommand,
+                    source,
+                    format_args!("fading and blinking (23h) are not shown"),
+                );
+            }
+            0x26 | 0x27 | 0x29 | 0x2a => self.scroll.set_up(self.pending),
+            0x2c | 0x2d => {
+                self.scroll.set_up(self.pending);
+                self.move_sideways(1, chip);
+            }
+            0x2e => self.scroll.stop(),
+            0x2f => {
+                let cycles_per_line = u64::from(self.clock_divisor) * (u64::from(self.precharge) + 50);
+                self.scroll.start(chip.now, cycles_per_line * u64::from(self.commons.lines_driven));
+            }
+            0x8d => self.charge_pump = first & 0x04 != 0,
+            0xa3 => {
+                let top = u32::from(first) % LINES;
+                self.scroll.area = top..LINES.min(top + u32::from(second & 0x7f));
+            }
+            0xd5 => self.clock_divisor = (first & 0x0f) + 1,
+            0xd6 => self.zoomed = first & 0x01 != 0,
+            0xd9 => self.precharge = (first >> 4) + (first & 0x0f),
+            _ => {}
+        }
+    }
+
+    fn report_unknown(&self, command: u8, chip: &mut Chip) {
+        if self.kind == Kind::Sh1106 && matches!(command, 0x21 | 0x22) {
+            let evidence = "the driver sets a window (21h, 22h) as on an SSD1306, and the SH1106 has only page addressing";
+            let check = Check::OtherController;
+            return chip.report_cause(
+                check,
+                check.source(),
+                Diagnosis::new(Cause::OtherController, evidence),
+            );
+        }
+        chip.report(
+            Check::UnknownCommand,
+            format_args!("the {} model has no command {command:02X}h", self.kind.name()),
+        );
+    }
+
+    /// Each chip's driver nearly works on the other, but for the two columns at each side of the SH1106's glass.
+    fn judge_run(&mut self, chip: &mut Chip) {
+        if std::mem::take(&mut self.run) == (2, 128) && self.kind == Kind::Ssd1306 {
+            let evidence =
+                "whole pages are written from column 2 as on an SH1106, and the SSD1306 starts at column 0";
+            let check = Check::OtherController;
+            chip.report_cause(check, check.source(), Diagnosis::new(Cause::OtherController, evidence));
+        }
+    }
+
+    fn move_sideways(&self, steps: i64, chip: &mut Chip) {
+        let direction = if self.segment_remap { -self.scroll.direction } else { self.scroll.direction };
+        if !self.scroll.rows.is_empty() {
+            chip.memory.rotate_rows(self.scroll.rows.clone(), direction * steps);
+        }
+    }
+
+    fn keep_scrolling(&mut self, chip: &mut Chip) {
+        let steps = self.scroll.advance(chip.now);
+        if steps > 0 {
+            self.move_sideways(steps, chip);
+            chip.rescan();
+        }
+    }
+
+    /// Drivers switch on the pump and the display in either order, so they are judged once there is a picture.
+    fn judge_pump(&mut self, chip: &mut Chip) {
+        if self.scan.blank.is_none() && !self.charge_pump && std::mem::take(&mut self.drawn_to) {
+            chip.report(Check::ChargePumpOff, format_args!("the display is on and its charge pump is not"));
+        }
+    }
+
+    fn store(&self, byte: u8, chip: &mut Chip) {
+        let (column, last) = (self.counter.x.at, self.kind.columns() - 1);
+        if column > last {
+            let detail = format_args!("data was sent to column {column}, and the last is {last}");
+            return chip.report(Check::WindowOutsideMemory, detail);
+        }
+        let x = if self.segment_remap { last - column } else { column };
+        let cells = Rect { x, y: self.counter.y.at * 8, width: 1, height: 8 };
+        chip.memory.store(cells, false, (0..8).map(|bit| u32::from(byte >> bit & 1) * WHITE));
+    }
+}
+
+impl Controller for Oled {
+    fn command(&mut self, byte: u8, chip: &mut Chip) {
+        self.keep_scrolling(chip);
+        self.judge_run(chip);
+        self.pending[self.pending_length] = byte;
+        let Some((name, parameters)) = describe(self.kind, self.pending[0]) else {
+            chip.log_command(byte, "unknown");
+            return self.report_unknown(byte, chip);
+        };
+        match self.pending_length {
+            0 => chip.log_command(byte, name),
+            _ => chip.log_parameters(&[byte]),
+        }
+        self.pending_length += 1;
+        if self.pending_length > parameters {
+            self.pending_length = 0;
+            self.execute(chip);
+        }
+    }
+
+    fn data(&mut self, bytes: &[u8], chip: &mut Chip) {
+        chip.log_values(Unit::Column, bytes);
+        self.drawn_to = true;
+        self.judge_pump(chip);
+        if self.scroll.is_running() {
+            self.keep_scrolling(chip);
+            let source = Source::Tolerated("SSD1306 datasheet, 10.2.4");
+            chip.report_from(
+                Check::BadScroll,
+                source,
+                format_args!("the memory was written while it scrolled"),
+            );
+        }
+        let start = if self.run.1 == 0 { self.counter.x.at } else { self.run.0 };
+        self.run = (start, self.run.1.saturating_add(bytes.len() as u32));
+        for &byte in bytes {
+            self.store(byte, chip);
+            if self.page_mode {
+                self.counter.x.advance(1);
+            } else {
+                self.counter.advance(1);
+            }
+        }
+    }
+
+    fn reset(&mut self) {
+        *self = Self::new(self.kind);
+    }
+
+    fn scan(&self) -> Scan {
+        self.scan
+    }
+
+    fn row_on_line(&self, pin: u32) -> Option<u32> {
+        let line = self.commons.line(pin)? >> u32::from(self.zoomed);
+        Some(self.commons.row(scrolled_row(
+            line,
+            self.scroll.area.start,
+            self.scroll.area.end,
+            self.scroll.risen,
+        )))
+    }
+
+    /// The status byte, whose low bits drivers use to tell the two chips apart.
+    fn read(&mut self, into: &mut [u8], _chip: &mut Chip) {
+        into.fill(
+            u8::from(self.scan.blank.is_some()) << 6 | if self.kind == Kind::Sh1106 { 0x08 } else { 0x06 },
+        );
+    }
+
+    fn catch_up(&mut self, chip: &mut Chip) {
+        self.keep_scrolling(chip);
+        self.judge_pump(chip);
+    }
+
+    fn next_movement(&self, after: Nanos) -> Option<Nanos> {
+        self.scroll.next_step(after)
+    }
+
+    fn order(&self) -> Option<Order> {
+        Some(Order { by_columns: false, leftwards: self.segment_remap, upwards: self.commons.scans_upwards })
+    }
+
+    fn limits(&self) -> Limits {
+        match self.kind {
+            Kind::Ssd1306 => Limits {
+                clock_hz: Limit::some(
+                    10_000_000,
+                    Source::Tolerated("SSD1306 datasheet, table 13-4: a clock cycle of 100 ns"),
+                ),
+                rising_edge: Some(Source::Datasheet("SSD1306 datasheet, 8.1.3")),
+                reset_pulse: Limit::some(Nanos::from_micros(3), Source::Datasheet("SSD1306 datasheet, 8.9")),
+                ..Limits::default()
+            },
+            Kind::Sh1106 => {
+                let source = Source::Unconfirmed("as on the SSD1306, a related chip");
+                Limits {
+                    clock_hz: Limit::some(10_000_000, source),
+                    rising_edge: Some(source),
+                    reset_pulse: Limit::some(Nanos::from_micros(3), source),
+                    ..Limits::default()
+                }
+            }
+        }
+    }
+
+    fn warm_up(&mut self, glass: &Glass) {
+        (self.segment_remap, self.commons.scans_upwards) = (glass.mirror_x, glass.mirror_y);
+        self.commons.split = glass.interlaced;
+        self.commons.lines_driven = glass.visible.y + glass.visible.height;
+        (self.page_mode, self.charge_pump) = (self.kind == Kind::Sh1106, true);
+        self.scan = Scan { inverted: glass.inverted, ..Scan::default() };
+    }
+}
+
+/// The chip ignores the high bits, and drivers rely on that: Adafruit's gives FFh as the last page.
+fn window(first: u8, last: u8, size: u32, what: &str, chip: &mut Chip) -> Axis {
+    let axis = Axis::new(u32::from(first) % size, u32::from(last) % size);
+    if !axis.fits(size) || u32::from(first) >= size || (u32::from(last) >= size && axis.last != size - 1) {
+        let detail = format_args!("the window has {what} {first} to {last}, of a memory with {size}");
+        chip.report(Check::WindowOutsideMemory, detail);
+    }
+    axis
+}

@@ -1,0 +1,37 @@
+//! The ST7796: 320x480, with the common command set. Its own commands are obeyed even while F0h locks them.
+
+use super::ili9341;
+use crate::dcs::Model;
+
+const VENDOR_COMMANDS: &[(u8, &str)] = &[
+    (0xb0, "IFMODE"),
+    (0xb1, "FRMCTR1"),
+    (0xb2, "FRMCTR2"),
+    (0xb3, "FRMCTR3"),
+    (0xb4, "DIC"),
+    (0xb5, "BPC"),
+    (0xb6, "DFC"),
+    (0xb7, "EM"),
+    (0xb9, "MODESEL"),
+    (0xc0, "PWR1"),
+    (0xc1, "PWR2"),
+    (0xc2, "PWR3"),
+    (0xc5, "VCMPCTL"),
+    (0xc6, "VCM offset"),
+    (0xd3, "read"),
+    (0xe0, "PGC"),
+    (0xe1, "NGC"),
+    (0xe8, "DOCA"),
+    (0xf0, "CSCON"),
+    (0xfb, "read control"),
+];
+
+pub(crate) fn model() -> Model {
+    Model {
+        pixel_formats: &[5, 6, 7],
+        vendor_commands: VENDOR_COMMANDS,
+        switches: ili9341::SCAN_SWITCHES,
+        answers: &[(0xd3, &[0x00, 0x00, 0x77, 0x96])],
+        ..ili9341::relative("ST7796", None)
+    }
+}

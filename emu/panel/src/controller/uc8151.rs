@@ -1,0 +1,251 @@
+//! The UC8151, also sold as the IL0373: e-paper of up to 160x296, after the datasheets UC8151c A0.1 and UC8151d B0.6.
+//!
+//! Voltages and the border are accepted and have no effect.
+
+use crate::epaper::{Bits, Commands, Layout, Paper, Plane, Refresh};
+use crate::{Check, Chip, Glass, Inks, Level, Limit, Limits, Nanos, Rect, Source};
+
+const PSR: u8 = 0x00; // panel setting
+const POF: u8 = 0x02; // power off
+const PON: u8 = 0x04; // power on
+const DSLP: u8 = 0x07; // deep sleep
+const DTM1: u8 = 0x10; // the old picture, or black and white beside red
+const DSP: u8 = 0x11; // data stop
+const DRF: u8 = 0x12; // refresh
+const DTM2: u8 = 0x13; // the new picture, or red
+const AUTO: u8 = 0x17; // power on, refresh and power off
+const LUTC: u8 = 0x20; // the waveform of VCOM
+const PLL: u8 = 0x30; // frame rate
+const TSC: u8 = 0x40; // temperature
+const CDI: u8 = 0x50; // data polarity
+const LPD: u8 = 0x51; // low power detection
+const TRES: u8 = 0x61; // resolution
+const FLG: u8 = 0x71; // status
+const PTL: u8 = 0x90; // partial window
+const PTIN: u8 = 0x91;
+const PTOUT: u8 = 0x92;
+
+// PSR.
+const RST_N: u8 = 0x01;
+const SHL: u8 = 0x04; // clear mirrors the columns
+const UD: u8 = 0x08; // clear mirrors the rows
+const KW: u8 = 0x10; // black and white, with no red
+const REG: u8 = 0x20; // the waveform comes from the registers
+const RESOLUTIONS: [(u32, u32); 4] = [(96, 230), (96, 252), (128, 296), (160, 296)];
+// CDI.
+const DDX0: u8 = 0x10; // a set bit is white
+const DDX1: u8 = 0x20; // a clear bit is red
+
+pub(crate) struct Uc8151 {
+    setting: u8,
+    polarity: u8,
+    resolution: Option<(u32, u32)>,
+    window: Rect,
+    partial_mode: bool,
+    powered: bool,
+    waveform_frames: u64,
+    frame_rate: u64,
+}
+
+impl Default for Uc8151 {
+    fn default() -> Self {
+        Self {
+            setting: 0x0f,
+            polarity: 0xd7,
+            resolution: None,
+            window: Rect { x: 0, y: 0, width: 8, height: 1 },
+            partial_mode: false,
+            powered: false,
+            waveform_frames: 0,
+            frame_rate: 50,
+        }
+    }
+}
+
+impl Uc8151 {
+    fn size(&self) -> (u32, u32) {
+        self.resolution.unwrap_or(RESOLUTIONS[usize::from(self.setting >> 6)])
+    }
+
+    fn write(&self, plane: Plane, index: u32, byte: u8, paper: &mut Paper, chip: &mut Chip) {
+        let (width, height) = self.size();
+        let area = if self.partial_mode { self.window } else { Rect { x: 0, y: 0, width, height } };
+        let columns = area.width / 8;
+        if index < columns * area.height {
+            paper.write(plane, area.x / 8 + index % columns, area.y + index / columns, byte, chip);
+        } else if index == columns * area.height {
+            let source = Source::Tolerated("the resolution or the partial window that the driver set");
+            chip.report_from(
+                Check::WindowOutsideMemory,
+                source,
+                format_args!("more data was sent than fills {area}"),
+            );
+        }
+    }
+
+    fn refresh(&self, paper: &mut Paper, chip: &mut Chip) {
+        if !self.powered {
+            let source = Source::Datasheet("UC8151c datasheet A0.1, commands 02h and 04h");
+            return chip.report_from(
+                Check::SuppliesOff,
+                source,
+                format_args!("a refresh came with the power off: send 04h first"),
+            );
+        }
+        let mut refresh = Refresh::full();
+        if self.setting & REG != 0 {
+            refresh = Refresh::lasting(Nanos::from_millis(1_000 * self.waveform_frames / self.frame_rate));
+        }
+        // A window alone leaves the ghosts outside it.
+        refresh.partial |= self.partial_mode && (self.window.width, self.window.height) != self.size();
+        refresh.area = self.partial_mode.then_some(self.window);
+        if refresh.partial && refresh.lasts.is_none() {
+            refresh.lasts = Some(paper.full_refresh_time());
+        }
+        paper.refresh(self.layout(), refresh, chip);
+    }
+}
+
+impl Commands for Uc8151 {
+    const NAME: &str = "UC8151";
+    const BUSY: Level = Level::Low;
+    const READS: &[u8] = &[DSP, TSC, 0x43, LPD, 0x70, FLG, 0x81, 0xa2];
+    const COMMANDS: &[(u8, &str)] = &[
+        (PSR, "PSR"),
+        (0x01, "PWR"),
+        (POF, "POF"),
+        (0x03, "PFS"),
+        (PON, "PON"),
+        (0x05, "PMES"),
+        (0x06, "BTST"),
+        (DSLP, "DSLP"),
+        (DTM1, "DTM1"),
+        (DSP, "DSP"),
+        (DRF, "DRF"),
+        (DTM2, "DTM2"),
+        (AUTO, "AUTO"),
+        (LUTC, "LUTC"),
+        (0x21, "LUTWW"),
+        (0x22, "LUTBW"),
+        (0x23, "LUTWB"),
+        (0x24, "LUTBB"),
+        (0x25, "LUTBD"),
+        (0x2a, "LUTOPT"),
+        (PLL, "PLL"),
+        (TSC, "TSC"),
+        (0x41, "TSE"),
+        (0x42, "TSW"),
+        (0x43, "TSR"),
+        (CDI, "CDI"),
+        (LPD, "LPD"),
+        (0x60, "TCON"),
+        (TRES, "TRES"),
+        (0x65, "GSST"),
+        (0x70, "REV"),
+        (FLG, "FLG"),
+        (0x80, "AMV"),
+        (0x81, "VV"),
+        (0x82, "VDCS"),
+        (PTL, "PTL"),
+        (PTIN, "PTIN"),
+        (PTOUT, "PTOUT"),
+        (0xa2, "ROTP"),
+        (0xe0, "CCSET"),
+        (0xe3, "PWS"),
+        (0xe4, "LVSEL"),
+        (0xe5, "TSSET"),
+    ];
+
+    fn command(&mut self, code: u8, paper: &mut Paper, chip: &mut Chip) {
+        match code {
+            PON | POF => {
+                self.powered = code == PON;
+                paper.keep_busy(Nanos::from_millis(if self.powered { 80 } else { 20 }), chip);
+            }
+            DRF => self.refresh(paper, chip),
+            LUTC => self.waveform_frames = 0,
+            PTIN | PTOUT => self.partial_mode = code == PTIN,
+            _ => {}
+        }
+    }
+
+    fn data(&mut self, code: u8, bytes: &[u8], paper: &mut Paper, chip: &mut Chip) {
+        let row = |high: u8, low: u8| u32::from(u16::from_be_bytes([high & 1, low]));
+        match (code, bytes) {
+            (DTM1, [before @ .., byte]) => self.write(Plane::First, before.len() as u32, *byte, paper, chip),
+            (DTM2, [before @ .., byte]) => self.write(Plane::Second, before.len() as u32, *byte, paper, chip),
+            (PSR, &[setting]) if setting & RST_N == 0 => *self = Self::default(),
+            (PSR, &[setting]) => self.setting = setting,
+            (DSLP, [0xa5]) => paper.sleep(self.layout(), chip),
+            (AUTO, &[key @ (0xa5 | 0xa7)]) => {
+                self.powered = true;
+                self.refresh(paper, chip);
+                self.powered = false;
+                if key == 0xa7 {
+                    paper.sleep(self.layout(), chip);
+                }
+            }
+            // Each group is a byte of levels, the frames of four phases, and a count.
+            (LUTC, &[.., a, b, c, d, times]) if bytes.len().is_multiple_of(6) && bytes.len() <= 60 => {
+                self.waveform_frames += [a, b, c, d].map(u64::from).iter().sum::<u64>() * u64::from(times);
+            }
+            (PLL, &[pll]) => {
+                self.frame_rate = (200 * u64::from(pll >> 3 & 7) / (7 * u64::from(pll & 7).max(1))).max(4)
+            }
+            (CDI, &[polarity]) => self.polarity = polarity,
+            (TRES, &[width, high, low]) => self.resolution = Some((u32::from(width & 0xf8), row(high, low))),
+            (PTL, &[left, right, top_high, top_low, bottom_high, bottom_low]) => {
+                let (x, y) = (u32::from(left & 0xf8), row(top_high, top_low));
+                let (right, bottom) = (u32::from(right | 0x07), row(bottom_high, bottom_low));
+                self.window = Rect {
+                    x,
+                    y,
+                    width: (right + 1).saturating_sub(x),
+                    height: (bottom + 1).saturating_sub(y),
+                };
+            }
+            _ => {}
+        }
+    }
+
+    fn layout(&self) -> Layout {
+        let bits = |plane, set: bool| if set { Bits::Of(plane) } else { Bits::InverseOf(plane) };
+        let has_red = self.setting & KW == 0;
+        let white = bits(if has_red { Plane::First } else { Plane::Second }, self.polarity & DDX0 != 0);
+        let mut layout = Layout::new(self.size(), white);
+        layout.red = if has_red { bits(Plane::Second, self.polarity & DDX1 == 0) } else { Bits::None };
+        (layout.mirror_x, layout.mirror_y) = (self.setting & SHL == 0, self.setting & UD == 0);
+        layout
+    }
+
+    fn answer(&mut self, code: u8, index: usize, paper: &Paper, chip: &Chip) -> u8 {
+        match (code, index) {
+            (FLG, 0) => {
+                let power = if self.powered { 0x04 } else { 0x02 };
+                u8::from(self.partial_mode) << 6 | 0x10 | power | u8::from(!paper.is_busy(chip.now()))
+            }
+            (TSC, 0) => 25,
+            (LPD, 0) => 0x01,
+            _ => 0,
+        }
+    }
+
+    fn limits(&self) -> Limits {
+        Limits {
+            clock_hz: Limit::some(
+                10_000_000,
+                Source::Tolerated("UC8151c datasheet A0.1, page 36: a write cycle of 100 ns"),
+            ),
+            rising_edge: Some(Source::Unconfirmed("published UC8151 drivers use mode 0")),
+            ..Limits::default()
+        }
+    }
+
+    fn warm_up(&mut self, glass: &Glass) {
+        let Rect { x, y, width, height } = glass.visible;
+        (self.resolution, self.powered) = (Some(((x + width).next_multiple_of(8), y + height)), true);
+        if glass.paper == Some(Inks::BlackWhite) {
+            self.setting |= KW;
+        }
+    }
+}

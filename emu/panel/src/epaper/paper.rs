@@ -1,0 +1,236 @@
+//! The planes, the refresh and BUSY.
+
+use super::{Bits, Layout, Plane};
+use crate::memory::{UNWRITTEN, WHITE};
+use crate::{Check, Chip, Glass, Inks, Nanos, Rect, Source};
+
+const RED: u32 = 0xff_0000;
+
+// Within the times that GxEPD2 gives for the common 2.13 and 2.9 inch modules.
+const FULL: Nanos = Nanos::from_millis(3_000);
+const FULL_WITH_RED: Nanos = Nanos::from_millis(15_000);
+const PARTIAL: Nanos = Nanos::from_millis(500);
+
+const MOST_PARTIALS: u32 = 10;
+/// Drawing that has waited this long is not about to be shown.
+const LONGEST_WAIT: Nanos = Nanos::from_millis(10_000);
+
+/// One refresh.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Refresh {
+    /// Whether it leaves ghosts, which only a full one clears.
+    pub partial: bool,
+    /// The part of the memory that it shows, if not all.
+    pub area: Option<Rect>,
+    /// How long it takes, if not as long as is usual for its kind and the inks.
+    pub lasts: Option<Nanos>,
+}
+
+impl Refresh {
+    /// A refresh with the slow waveform that flashes.
+    pub const fn full() -> Self {
+        Self { partial: false, area: None, lasts: None }
+    }
+
+    /// A refresh with the quick waveform.
+    pub const fn partial() -> Self {
+        Self { partial: true, ..Self::full() }
+    }
+
+    /// A refresh with a waveform of the firmware's own. One of less than a second is too short to clear ghosts.
+    pub fn lasting(time: Nanos) -> Self {
+        let lasts = time.clamp(Nanos::from_millis(50), Nanos::from_millis(30_000));
+        Self { partial: lasts < Nanos::from_millis(1_000), area: None, lasts: Some(lasts) }
+    }
+}
+
+/// The part of an e-paper controller that is the same in all of them.
+pub struct Paper {
+    glass: Glass,
+    /// A byte that has never been written is `None`.
+    planes: [Vec<Option<u8>>; 2],
+    busy_until: Nanos,
+    /// When the last refresh began, unless BUSY has signalled something else since.
+    refresh_since: Option<Nanos>,
+    asleep: bool,
+    has_refreshed: bool,
+    partials: u32,
+    /// When the memory was last written, if that has been neither shown nor judged.
+    written_at: Option<Nanos>,
+}
+
+impl Paper {
+    pub(super) fn new(glass: &Glass) -> Self {
+        let plane = vec![None; (glass.memory.0.div_ceil(8) * glass.memory.1) as usize];
+        Self {
+            glass: *glass,
+            planes: [plane.clone(), plane],
+            busy_until: Nanos(0),
+            refresh_since: None,
+            asleep: false,
+            has_refreshed: false,
+            partials: 0,
+            written_at: None,
+        }
+    }
+
+    /// Stores eight pixels. `column` counts bytes. What lies outside the memory is dropped and reported.
+    pub fn write(&mut self, plane: Plane, column: u32, row: u32, byte: u8, chip: &mut Chip) {
+        let Some(index) = self.index(column, row) else {
+            let (width, height) = self.glass.memory;
+            let detail = format_args!(
+                "data was sent to byte {column} of row {row}, outside the {width}x{height} memory"
+            );
+            return chip.report(Check::WindowOutsideMemory, detail);
+        };
+        self.planes[plane as usize][index] = Some(byte);
+        self.written_at = Some(chip.now);
+    }
+
+    /// Eight pixels, if they have been written.
+    pub fn byte(&self, plane: Plane, column: u32, row: u32) -> Option<u8> {
+        self.planes[plane as usize][self.index(column, row)?]
+    }
+
+    /// Shows the planes on the glass, and signals BUSY for as long as that takes.
+    pub fn refresh(&mut self, layout: Layout, refresh: Refresh, chip: &mut Chip) {
+        let mut noise = fastrand::Rng::with_seed(chip.memory.seed);
+        for (x, y, ink) in self.inks(layout, refresh.area) {
+            let cell = ink.unwrap_or_else(|| UNWRITTEN | (u32::from(noise.bool()) * WHITE));
+            chip.memory.store(Rect { x, y, width: 1, height: 1 }, false, std::iter::once(cell));
+        }
+        let usual = if refresh.partial { PARTIAL } else { self.full_refresh_time() };
+        self.busy_until = chip.now + refresh.lasts.unwrap_or(usual);
+        (self.refresh_since, self.has_refreshed) = (Some(chip.now), true);
+        self.written_at = self.written_at.filter(|_| refresh.area.is_some());
+        self.partials = if refresh.partial { self.partials.saturating_add(1) } else { 0 };
+        if self.partials > MOST_PARTIALS {
+            chip.report(
+                Check::TooManyPartials,
+                format_args!("more than {MOST_PARTIALS} partial refreshes came with no full one between"),
+            );
+        }
+    }
+
+    /// How long a full refresh of these inks usually takes.
+    pub fn full_refresh_time(&self) -> Nanos {
+        if self.has_red() { FULL_WITH_RED } else { FULL }
+    }
+
+    /// Signals BUSY for something other than a refresh. Working drivers send commands meanwhile, so those pass.
+    pub fn keep_busy(&mut self, span: Nanos, chip: &Chip) {
+        if chip.now + span > self.busy_until {
+            (self.busy_until, self.refresh_since) = (chip.now + span, None);
+        }
+    }
+
+    /// Whether it is at work.
+    pub fn is_busy(&self, at: Nanos) -> bool {
+        at < self.busy_until
+    }
+
+    /// Ignores every command until a hardware reset.
+    pub fn sleep(&mut self, layout: Layout, chip: &mut Chip) {
+        self.judge_unshown(layout, "deep sleep", !self.has_refreshed, chip);
+        self.asleep = true;
+    }
+
+    /// Loses both planes.
+    pub fn forget(&mut self) {
+        self.planes.iter_mut().for_each(|plane| plane.fill(None));
+    }
+
+    pub(super) fn wake(&mut self) {
+        (self.asleep, self.busy_until, self.refresh_since) = (false, Nanos(0), None);
+    }
+
+    pub(super) fn is_asleep(&self) -> bool {
+        self.asleep
+    }
+
+    pub(super) fn busy_until(&self) -> Nanos {
+        self.busy_until
+    }
+
+    /// Reports a command that comes during a refresh. `seen_busy` is what a real BUSY pin says.
+    pub(super) fn judge_interruption(&mut self, code: u8, seen_busy: Option<bool>, chip: &mut Chip) {
+        let Some(since) = self.refresh_since else { return };
+        if !seen_busy.unwrap_or(self.is_busy(chip.now)) {
+            self.refresh_since = None;
+            return;
+        }
+        let (waited, lasts) = (chip.now - since, self.busy_until - since);
+        // Modules differ, but none is four times as quick as the model.
+        let source = if seen_busy.is_some() || waited.0 < lasts.0 / 4 {
+            Check::CommandWhileBusy.source()
+        } else {
+            Source::Unconfirmed("the model's time for a refresh, which a module may beat")
+        };
+        chip.report_from(
+            Check::CommandWhileBusy,
+            source,
+            format_args!("{code:02X}h came {waited} into a refresh, while the controller was busy"),
+        );
+    }
+
+    pub(super) fn judge_long_wait(&mut self, layout: Layout, chip: &mut Chip) {
+        if self.written_at.is_some_and(|at| chip.now - at >= LONGEST_WAIT) && !self.is_busy(chip.now) {
+            self.judge_unshown(layout, "a long wait", false, chip);
+        }
+    }
+
+    /// Reports drawing that would change the glass. Unless that `is_lost`, the firmware may yet mean to show it.
+    pub(super) fn judge_unshown(&mut self, layout: Layout, before: &str, is_lost: bool, chip: &mut Chip) {
+        if self.written_at.take().is_none() {
+            return;
+        }
+        let differs = |&(x, y, ink): &(u32, u32, Option<u32>)| {
+            ink.is_some_and(|ink| ink != chip.memory.row(y)[x as usize])
+        };
+        let count = self.inks(layout, None).filter(differs).count();
+        if count > 0 {
+            let check = Check::NeverRefreshed;
+            let source = if is_lost {
+                check.source()
+            } else {
+                Source::Tolerated("e-paper shows its memory only at a refresh")
+            };
+            chip.report_from(
+                check,
+                source,
+                format_args!("{count} pixels were drawn and not refreshed before {before}"),
+            );
+        }
+    }
+
+    fn has_red(&self) -> bool {
+        self.glass.paper == Some(Inks::BlackWhiteRed)
+    }
+
+    fn index(&self, column: u32, row: u32) -> Option<usize> {
+        let (columns, rows) = (self.glass.memory.0.div_ceil(8), self.glass.memory.1);
+        (column < columns && row < rows).then(|| (row * columns + column) as usize)
+    }
+
+    /// Each pixel of the glass that a refresh drives, with its colour if its bits have been written.
+    fn inks(&self, layout: Layout, area: Option<Rect>) -> impl Iterator<Item = (u32, u32, Option<u32>)> {
+        let Rect { x: left, y: top, width, height } = self.glass.visible;
+        let places = (top..top + height).flat_map(move |y| (left..left + width).map(move |x| (x, y)));
+        places.filter_map(move |(x, y)| {
+            let (column, row) = layout.address(x, y)?;
+            let in_area = |area: Rect| area.union(Rect { x: column, y: row, width: 1, height: 1 }) == area;
+            area.is_none_or(in_area).then(|| (x, y, self.ink(layout, column, row)))
+        })
+    }
+
+    fn ink(&self, layout: Layout, x: u32, y: u32) -> Option<u32> {
+        let is_set = |plane| self.byte(plane, x / 8, y).map(|byte| byte << (x % 8) & 0x80 != 0);
+        let has = |bits| match bits {
+            Bits::Of(plane) => is_set(plane),
+            Bits::InverseOf(plane) => is_set(plane).map(|set| !set),
+            Bits::None => Some(false),
+        };
+        Some(if self.has_red() && has(layout.red)? { RED } else { u32::from(has(layout.white)?) * WHITE })
+    }
+}

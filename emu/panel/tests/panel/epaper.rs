@@ -1,0 +1,208 @@
+//! The SSD1680 and the UC8151.
+
+use mino_panel::{Check, Level, Line, Nanos, Output, Panel, Start};
+
+use crate::bench::{Bench, FAILS, RED, WARNS, WHITE};
+use crate::remains::sent;
+
+const LONG: Nanos = Nanos::from_millis(20_000);
+
+/// What a driver sends to one of the two.
+struct Driver {
+    name: &'static str,
+    set_up: &'static str,
+    write: &'static str,
+    full: &'static str,
+    partial: &'static str,
+    sleep: &'static str,
+    status: &'static str,
+    busy: Level,
+}
+
+const SSD1680: Driver = Driver {
+    name: "ssd1680-128x296",
+    set_up: "44: 000f",
+    write: "4e: 00 4f: 0000 24:",
+    full: "22: f7 20:",
+    partial: "22: ff 20:",
+    sleep: "10: 01",
+    status: "2f:",
+    busy: Level::High,
+};
+const UC8151: Driver = Driver {
+    name: "uc8151-128x296",
+    set_up: "04: 00: 9f",
+    write: "13:",
+    full: "00: 9f 12:",
+    partial: "00: bf 20: 001900000001 12:",
+    sleep: "07: a5",
+    status: "71:",
+    busy: Level::Low,
+};
+
+impl Driver {
+    /// With a white picture in memory, but for the first pixel.
+    fn drawn(&self) -> Bench {
+        let mut bench = Bench::new(self.name, Start::Cold { seed: 1 });
+        bench.send(self.set_up).wait(LONG).send(self.write).send("7f").send(&"ff".repeat(16 * 296 - 1));
+        bench
+    }
+
+    fn shown(&self) -> Bench {
+        let mut bench = self.drawn();
+        bench.send(self.full).wait(LONG);
+        bench
+    }
+}
+
+fn inked(bench: &mut Bench) -> Vec<(u32, u32, u32)> {
+    bench.settle();
+    let pixels = (0..).zip(bench.panel.picture().pixels()).filter(|(_, colour)| **colour != WHITE);
+    pixels.map(|(index, &colour)| (index % 128, index / 128, colour)).collect()
+}
+
+#[test]
+fn memory_is_shown_only_at_a_refresh() {
+    for driver in [SSD1680, UC8151] {
+        let mut bench = driver.drawn();
+        assert_eq!((inked(&mut bench), bench.panel.shows_drawing()), (vec![], false));
+        assert_eq!(bench.send(driver.full).settle().changed_pixels, 1);
+        assert_eq!(inked(bench.wait(LONG).send(driver.write).send("bf")), [(0, 0, 0)]);
+        assert_eq!(inked(bench.send(driver.partial)), [(1, 0, 0)]);
+        assert_eq!(bench.tripped(), []);
+    }
+}
+
+#[test]
+fn the_picture_outlasts_reset_and_power_and_the_memory_does_not() {
+    for driver in [SSD1680, UC8151] {
+        let mut bench = driver.shown();
+        assert_eq!(inked(bench.set(Line::Reset, Level::Low).set(Line::Backlight, Level::Low)), [(0, 0, 0)]);
+        let remains = sent(&bench.panel.remains(bench.now));
+        bench.panel = Panel::resume(bench.panel.profile(), remains, 2);
+        assert_eq!((bench.settle().changed_pixels, inked(&mut bench)), (0, vec![(0, 0, 0)]));
+        bench.set(Line::ChipSelect, Level::Low).send(driver.set_up).send(driver.full);
+        assert!(inked(&mut bench).len() > 18_000);
+        assert_eq!(bench.tripped(), [Check::UnwrittenPixels]);
+    }
+}
+
+#[test]
+fn busy_lasts_as_long_as_the_refresh() {
+    for driver in [SSD1680, UC8151] {
+        for (refresh, millis) in [(driver.full, 3_000), (driver.partial, 500)] {
+            let mut bench = driver.drawn();
+            let (start, end) = (bench.now, bench.now + Nanos::from_millis(millis));
+            assert_ne!(bench.panel.output(Output::Busy, start), driver.busy);
+            let panel = &bench.send(refresh).panel;
+            assert_eq!(panel.next_change(Output::Busy, start), Some(end), "{refresh}");
+            assert_eq!(panel.output(Output::Busy, end - Nanos(1)), driver.busy);
+            assert_ne!(panel.output(Output::Busy, end), driver.busy);
+            assert_eq!(panel.next_change(Output::Busy, end), None);
+        }
+    }
+}
+
+#[test]
+fn a_command_during_a_refresh_fails_unless_a_quicker_module_might_be_done() {
+    for driver in [SSD1680, UC8151] {
+        let after = |millis, seen: Option<bool>| {
+            let mut bench = driver.drawn();
+            bench.send(driver.full).send(driver.status).wait(Nanos::from_millis(millis));
+            seen.inspect(|&busy| bench.panel.observe_busy(Level::from(busy == (driver.busy == Level::High))));
+            bench.send(driver.sleep).verdicts()
+        };
+        assert_eq!(after(749, None), [(Check::CommandWhileBusy, FAILS)]);
+        assert_eq!(after(750, None), [(Check::CommandWhileBusy, WARNS)]);
+        assert_eq!(after(4_000, Some(true)), [(Check::CommandWhileBusy, FAILS)]);
+        assert_eq!([after(3_000, None), after(1, Some(false))].concat(), []);
+    }
+}
+
+#[test]
+fn the_status_says_when_it_is_busy() {
+    for (driver, statuses) in [(SSD1680, [[0x05], [0x01]]), (UC8151, [[0x14], [0x15]])] {
+        let mut bench = driver.drawn();
+        let busy = bench.send(driver.full).send(driver.status).read();
+        assert_eq!([busy, bench.wait(LONG).send(driver.status).read()], statuses);
+    }
+}
+
+#[test]
+fn drawing_that_is_never_refreshed_is_reported_if_it_would_show() {
+    for driver in [SSD1680, UC8151] {
+        assert_eq!(driver.drawn().send(driver.sleep).verdicts(), [(Check::NeverRefreshed, FAILS)]);
+        assert_eq!(driver.drawn().wait(LONG).verdicts(), [(Check::NeverRefreshed, WARNS)]);
+        for (byte, verdicts) in [("7f", &[][..]), ("3f", &[(Check::NeverRefreshed, WARNS)])] {
+            let mut bench = driver.shown();
+            assert_eq!(bench.send(driver.write).send(byte).verdicts(), []);
+            bench.panel.finish(bench.now);
+            assert_eq!(bench.verdicts(), verdicts);
+        }
+    }
+}
+
+#[test]
+fn only_a_reset_ends_deep_sleep() {
+    for driver in [SSD1680, UC8151] {
+        let mut bench = driver.shown();
+        let redraw = |bench: &mut Bench| {
+            inked(bench.send(driver.set_up).send(driver.write).send("ff").send(driver.full))
+        };
+        assert_eq!(redraw(bench.send(driver.sleep)), [(0, 0, 0)]);
+        assert_eq!(bench.panel.output(Output::Busy, bench.now), Level::High);
+        assert_eq!(bench.verdicts(), [(Check::NoResetAfterSleep, FAILS)]);
+        bench.panel.pulse_reset(bench.now);
+        assert_eq!((redraw(&mut bench), bench.tripped()), (vec![], vec![]));
+    }
+}
+
+#[test]
+fn the_eleventh_partial_refresh_in_a_row_warns() {
+    for driver in [SSD1680, UC8151] {
+        let mut bench = driver.shown();
+        for refresh in [[driver.partial; 10].as_slice(), &[driver.full], &[driver.partial; 10]].concat() {
+            assert_eq!(bench.send(refresh).wait(LONG).verdicts(), []);
+        }
+        assert_eq!(bench.send(driver.partial).verdicts(), [(Check::TooManyPartials, WARNS)]);
+    }
+}
+
+#[test]
+fn red_covers_black_and_white_on_glass_that_has_it() {
+    let mut ssd1680 = Driver { name: "ssd1680-128x296-red", ..SSD1680 }.drawn();
+    assert_eq!(inked(ssd1680.send("46: 77 26: 40 20:")), [(0, 0, 0), (1, 0, RED)]);
+    assert_eq!(inked(SSD1680.drawn().send("26: 40 20:")), [(0, 0, 0)]);
+
+    let mut uc8151 =
+        Driver { name: "uc8151-128x296-red", set_up: "04: 00: 8f 50: 77", write: "10:", ..UC8151 }.drawn();
+    assert_eq!(
+        inked(uc8151.send("13: bf").send(&"ff".repeat(16 * 296 - 1)).send("12:")),
+        [(0, 0, 0), (1, 0, RED)]
+    );
+    assert_eq!(
+        uc8151.panel.next_change(Output::Busy, uc8151.now),
+        Some(uc8151.now + Nanos::from_millis(15_000))
+    );
+}
+
+#[test]
+fn the_ssd1680s_counter_and_scan_run_either_way() {
+    let after = |traffic| inked(SSD1680.drawn().send(traffic).send("20:"));
+    assert_eq!(
+        after("11: 04 44: 0201 45: 05000400 4e: 02 4f: 0500 24: fffefd"),
+        [(0, 0, 0), (23, 4, 0), (14, 5, 0)]
+    );
+    assert_eq!(after("01: 270101"), [(0, 295, 0)]);
+    assert_eq!(after("21: 08").len(), 128 * 296 - 1);
+    assert_eq!(after("22: c0"), []);
+}
+
+#[test]
+fn the_uc8151_refreshes_its_window_alone_and_only_with_power() {
+    let mut bench = UC8151.drawn();
+    assert_eq!(inked(bench.send("91: 90: 080f0002000301 13: ff7f 12:")), [(8, 3, 0)]);
+    assert_eq!(inked(bench.wait(LONG).send("92: 02: 12:")), [(8, 3, 0)]);
+    assert_eq!(bench.verdicts(), [(Check::SuppliesOff, FAILS)]);
+    assert_eq!(inked(bench.send("00: 93 17: a5")), [(119, 292, 0), (127, 295, 0)]);
+}
