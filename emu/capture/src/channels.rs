@@ -92,7 +92,9 @@ impl FromStr for ChannelMap {
             };
             let Some(role) = Role::ALL.into_iter().find(|role| matches!(role.fit(wire), Some((false, _))))
             else {
-                let wires = Role::ALL.map(|role| role.to_string()).join(", ");
+                // BUSY is on e-paper alone.
+                let common = Role::ALL.iter().filter(|role| **role != Role::Busy);
+                let wires = common.map(Role::to_string).collect::<Vec<_>>().join(", ");
                 return Err(Error::BadMap(format!("no wire is called {wire:?}; the wires are {wires}")));
             };
             if map.iter().any(|(earlier, _)| *earlier == role) {

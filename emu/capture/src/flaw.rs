@@ -117,7 +117,7 @@ impl Transfers {
 
     pub(crate) fn flaw(&self) -> Option<Flaw> {
         let (broken, transfers, since) = (self.broken, self.all, self.first_broken?);
-        Some(if broken > 2 && 5 * broken >= transfers {
+        Some(if broken > 2 && 10 * broken >= transfers {
             Flaw::TooFewSamples { broken, transfers }
         } else {
             Flaw::LostClocks { broken, since }

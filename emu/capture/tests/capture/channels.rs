@@ -61,7 +61,7 @@ fn what_cannot_be_found_is_named_beside_what_there_is() {
 fn a_malformed_map_is_refused() {
     for (map, message) in [
         ("cs", "\"cs\" is not of the form WIRE=CHANNEL"),
-        ("miso=D1", "no wire is called \"miso\"; the wires are sck, mosi, dc, cs, rst, backlight, busy"),
+        ("miso=D1", "no wire is called \"miso\"; the wires are sck, mosi, dc, cs, rst, backlight"),
         ("cs=D1,ss=D2", "cs is given twice"),
     ] {
         assert_eq!(map.parse::<ChannelMap>().unwrap_err().to_string(), message);

@@ -91,6 +91,15 @@ fn a_first_edge_that_was_never_sent_is_the_firmwares_fault() {
 }
 
 #[test]
+fn the_dummy_clock_of_a_read_is_nobodys_fault() {
+    let mut capture = Capture::of(&[(0x04, vec![0; 3])], 0);
+    let edge = rising_edges(&capture)[8];
+    capture.samples.splice(edge..edge, capture.samples[edge..edge + 4].to_vec());
+    let decoded = decode(capture.vcd());
+    assert_eq!((decoded.tripped, decoded.summary.flaws), (vec![], vec![]));
+}
+
+#[test]
 fn the_clock_is_measured_without_its_gaps_from_the_first_byte() {
     let mut capture = Capture::of(&drawing(), 0);
     for edge in rising_edges(&capture).into_iter().skip(3).step_by(8).rev() {

@@ -5,6 +5,7 @@ mod analyser;
 mod analysers_own;
 mod channels;
 mod dialects;
+mod epaper;
 mod flaws;
 mod framing;
 mod properties;

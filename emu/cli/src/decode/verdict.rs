@@ -31,7 +31,7 @@ impl<'a> Verdict<'a> {
             _ => true,
         };
         let flaws = summary.flaws.iter().copied().filter(matters).collect();
-        let hint = panel.take_hint().filter(|_| !summary.flaws.iter().any(|flaw| flaw.garbles_bytes()));
+        let hint = panel.take_hint();
         Self { args, summary, panel, findings, withheld, flaws, hint }
     }
 
@@ -114,6 +114,10 @@ impl fmt::Display for Verdict<'_> {
         self.write_summary(f)?;
         self.write_flaws(f)?;
         self.write_findings(f)?;
+        // Garbled bytes explain whatever is on the screen.
+        if self.flaws.iter().any(|flaw| flaw.garbles_bytes()) {
+            return Ok(());
+        }
         self.write_screen(f)?;
         self.hint.iter().try_for_each(|hint| writeln!(f, "hint: {hint}"))
     }

@@ -39,12 +39,21 @@ fn a_lost_clock_is_no_fault_and_no_pass() {
     let run = folder.decode("capture --panel st7789 --warm --out out.png --strict");
     assert_eq!(run.code, 2);
     assert!(run.stderr.contains("the capture has lost or gained clocks in 1 transfer"), "{}", run.stderr);
-    assert!(!run.stderr.contains("fault: "), "{}", run.stderr);
+    assert!(!run.stderr.contains("fault: ") && !run.stderr.contains("the screen"), "{}", run.stderr);
+}
+
+#[test]
+fn e_paper_that_is_never_refreshed_is_reported_at_the_end() {
+    let folder = Folder::with("reset\nwait 20000\nc 24\nd 00\n");
+    let said = folder.decode("capture --panel ssd1680-128x296 --out out.png").stderr;
+    assert!(said.contains("never-refreshed"), "{said}");
 }
 
 #[test]
 fn the_glass_is_turned_as_it_is_mounted() {
     let folder = Folder::with("c 36\nd 60\nc 2a\nd 0000013f\nc 2b\nd 000000ef\nc 2c\nd f800\n");
+    let unturned = folder.decode("capture --panel st7789 --warm --out out.png").stderr;
+    assert!(unturned.contains("--rotation 270"), "{unturned}");
     let turned = folder.decode("capture --panel st7789 --warm --out out.png --rotation 270").stderr;
     assert!(!turned.contains("hint"), "{turned}");
     let picture = folder.picture("out.png");
