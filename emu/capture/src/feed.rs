@@ -48,7 +48,7 @@ impl<'p> Feed<'p> {
         self.bytes += bytes.len() as u64;
         self.panel.write(bytes, at);
         if !bytes.is_empty() && self.panel.level(Line::ChipSelect) == Level::Low {
-            self.opening.wrote(self.panel.level(Line::DataCommand), at, self.panel);
+            self.opening.wrote(self.panel.level(Line::DataCommand), bytes, at, self.panel);
         }
         Ok(())
     }
@@ -58,7 +58,7 @@ impl<'p> Feed<'p> {
         self.advance(bytes.len(), at, true)?;
         self.bytes += bytes.len() as u64;
         self.panel.write_i2c(bytes, at);
-        self.opening.wrote(Level::from(control & IS_DATA != 0), at, self.panel);
+        self.opening.wrote(Level::from(control & IS_DATA != 0), bytes, at, self.panel);
         Ok(())
     }
 

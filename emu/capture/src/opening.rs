@@ -1,10 +1,11 @@
-//! Whether a capture has the display's set-up, told without knowing any controller's commands.
+//! Whether a capture has the display's set-up.
 
 use mino_panel::{Blank, Level, Nanos, Panel};
 
 use crate::Flaw;
 
-/// A software reset is a command by itself, with at least this wait before the next.
+/// The software reset of the DCS controllers. On others it is an address, which no wait follows.
+const SWRESET: u8 = 0x01;
 const RESET_WAIT: Nanos = Nanos::from_millis(1);
 
 /// A set-up wakes the display sooner than this. Traffic that goes on for longer was drawing.
@@ -22,7 +23,7 @@ pub(crate) enum Opening {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Traffic {
     None,
-    OneCommand(Nanos),
+    MayBeReset(Nanos),
     BeganWithCommand(Nanos),
     BeganWithData,
 }
@@ -37,16 +38,17 @@ impl Opening {
 
     /// Notes bytes that the panel has just taken.
     #[inline]
-    pub(crate) fn wrote(&mut self, dc: Level, at: Nanos, panel: &Panel) {
+    pub(crate) fn wrote(&mut self, dc: Level, bytes: &[u8], at: Nanos, panel: &Panel) {
         let Self::Unwoken { blank, traffic } = self else { return };
         *traffic = match (*traffic, dc) {
-            (Traffic::None, Level::Low) => Traffic::OneCommand(at),
+            (Traffic::None, Level::Low) if bytes == [SWRESET] => Traffic::MayBeReset(at),
+            (Traffic::None, Level::Low) => Traffic::BeganWithCommand(at),
             (Traffic::None, Level::High) => Traffic::BeganWithData,
-            (Traffic::OneCommand(first), Level::Low) if at - first >= RESET_WAIT => {
+            (Traffic::MayBeReset(first), Level::Low) if at - first >= RESET_WAIT => {
                 *self = Self::Known(None);
                 return;
             }
-            (Traffic::OneCommand(first), _) => Traffic::BeganWithCommand(first),
+            (Traffic::MayBeReset(first), _) => Traffic::BeganWithCommand(first),
             (began, _) => began,
         };
         let late = match *traffic {

@@ -132,6 +132,7 @@ fn a_late_start_excuses_only_what_came_before_the_set_up() {
     assert_eq!(from_cold(&format!("{draw}reset\nwait 150000\nc 00\n")), (true, vec![]));
     assert_eq!(from_cold(&format!("{draw}reset\nwait 150000\nc 2c\nd f8\nc 00\n")), (true, stands.clone()));
     assert_eq!(from_cold(&format!("{draw}wait 2000000\nc 01\nwait 150000\nc 11\n")), (true, vec![]));
+    assert_eq!(from_cold(&format!("c 29\nwait 20000\n{draw}")), (true, vec![]));
     for set_up in ["reset\nwait 150000\n", "c 01\nwait 150000\n", "c 36\nd 00\nc 11\nwait 150000\n"] {
         assert_eq!(from_cold(&format!("{set_up}{draw}")), (false, stands.clone()), "{set_up}");
     }
