@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use mino_panel::{Finding, Frame};
+use mino_panel::{Finding, Frame, Hint};
 
 use crate::Restart;
 
@@ -27,6 +27,8 @@ pub struct Evidence {
     pub earlier_log_lines: u64,
     /// The wire checks that fired but only warn, or were allowed.
     pub warnings: Vec<Sighting>,
+    /// Advice on the hardware's description, each once.
+    pub hints: Vec<Hint>,
     /// What `power-cycle` steps really did, if there were any.
     pub restart: Option<Restart>,
 }
@@ -62,10 +64,10 @@ pub struct Sighting {
 }
 
 impl Sighting {
-    pub(crate) fn add(sightings: &mut Vec<Self>, at_ms: u64, finding: Finding) {
+    pub(crate) fn add(sightings: &mut Vec<Self>, at_ms: u64, finding: Finding, times: u64) {
         match sightings.iter_mut().find(|seen| seen.finding.check == finding.check) {
-            Some(seen) => seen.count += 1,
-            None => sightings.push(Self { at_ms, finding, count: 1 }),
+            Some(seen) => seen.count += times,
+            None => sightings.push(Self { at_ms, finding, count: times }),
         }
     }
 }

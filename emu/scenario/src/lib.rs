@@ -1,5 +1,17 @@
 //! The scenario format, its steps, targets and picture comparison.
 //!
+//! ```
+//! # use mino_scenario::{Emulated, RunOptions, Scenario, Status};
+//! # use mino_sim::{Device, Hardware};
+//! # let hardware = Hardware::new(mino_panel::Profile::builtin("st7789")?);
+//! let device = Device::polled("idle", hardware, |_| |_now_ms| None);
+//! let scenario = Scenario::parse("hello.yaml", "steps: [expect-text: HELLO]", &[])?;
+//! let report = scenario.run(&mut Emulated::new(&device), &RunOptions::default(), &mut ());
+//! assert_eq!(report.status(), Status::Failed);
+//! assert!(report.failures[0].problem.to_string().contains("the screen is blank"));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
 //! A [`Scenario`] is a YAML file of steps. Run on any [`Target`], it gives a [`Report`]. A [`Session`] offers
 //! the same steps to Rust code. With the `harness` feature, `test_folder` makes a `cargo test` test of each file
 //! in a folder.
@@ -12,6 +24,9 @@ mod fault;
 mod format;
 #[cfg(feature = "harness")]
 mod harness;
+mod look;
+mod looking;
+mod reading;
 mod recorder;
 mod replay;
 mod report;
@@ -23,6 +38,7 @@ mod suite;
 mod target;
 mod text;
 mod units;
+mod unread;
 mod unreferenced;
 mod watcher;
 
@@ -35,7 +51,9 @@ pub use files::{decode_text, printable};
 pub use format::{Scenario, ScenarioError};
 #[cfg(feature = "harness")]
 pub use harness::{PixelComparator, test_folder, test_folder_on};
+pub use look::Look;
 pub use mino_panel::files;
+pub use mino_sim::{Font, Glyph};
 pub use recorder::Recorder;
 pub use replay::Replay;
 pub use report::{Failure, Problem, Report, Status, StepRecord};

@@ -4,7 +4,8 @@ use std::ops::ControlFlow;
 use std::path::PathBuf;
 
 use crate::{
-    Action, Failure, Fault, Problem, Report, Scenario, Session, Status, Step, StepRecord, Target, Watcher,
+    Action, Failure, Fault, Font, Look, Problem, Report, Scenario, Session, Status, Step, StepRecord, Target,
+    Watcher,
 };
 
 const KEPT_STEPS: usize = 200;
@@ -21,6 +22,8 @@ pub struct RunOptions {
     pub mismatches: Mismatches,
     /// Stop after this many steps.
     pub until: Option<usize>,
+    /// The fonts that `expect-text` reads, beside those of embedded-graphics: usually the device's.
+    pub fonts: Vec<Font>,
 }
 
 /// What becomes of a snapshot that is missing or different.
@@ -50,6 +53,7 @@ impl Scenario {
         }
         let mut session = Session::new(target, self.allowed());
         session.watcher = Some(watcher);
+        options.fonts.iter().for_each(|font| session.add_font(font.clone()));
         let mut run = Run { scenario: self, options, session, report: Report::default() };
         run.all_steps();
         let mut report =
@@ -127,7 +131,10 @@ impl Run<'_> {
             Action::Screenshot(path) => {
                 self.options.out.as_ref().map_or(Ok(()), |out| session.screenshot(out.join(path)))
             }
-            Action::Snapshot(name) => self.snapshot(name),
+            Action::Snapshot(name) => self.snapshot(name, &Look::default()),
+            Action::SnapshotWith { name, look } => self.snapshot(name, look),
+            Action::ExpectText { text, look } => session.expect_text_with(text, look).map(drop),
+            Action::ExpectLog { text, within } => session.expect_log(text, *within),
             Action::Repeat { times, steps } => {
                 return (0..*times).try_for_each(|_| steps.iter().try_for_each(|inner| self.step(inner)));
             }
@@ -137,9 +144,8 @@ impl Run<'_> {
         self.note(Some(step.line), shown)
     }
 
-    fn snapshot(&mut self, name: &str) -> Result<(), Problem> {
-        let shot =
-            self.scenario.snapshots().compare(name, &self.session.picture()?, self.session.target.blank())?;
+    fn snapshot(&mut self, name: &str, look: &Look) -> Result<(), Problem> {
+        let shot = self.session.shoot(&self.scenario.snapshots(), name, look)?;
         let verdict = if self.options.mismatches == Mismatches::Fail { shot.verdict() } else { Ok(()) };
         self.report.shots.push(shot);
         verdict

@@ -5,16 +5,16 @@ use std::ops::DerefMut;
 use std::path::Path;
 use std::time::Duration;
 
-use mino_panel::{Check, Picture};
+use mino_panel::{Check, Finding, Picture};
 use mino_sim::{ButtonState, Device, EventKind, Value, Values};
 
 use crate::condition::TONE;
 use crate::files::{self, Kind};
+use crate::reading::Reader;
 use crate::text::{find, keyword, unknown};
-use crate::units::Millis;
-use crate::{
-    Budget, Condition, Emulated, Evidence, Fault, Input, Problem, Sighting, Snapshots, Target, Watcher,
-};
+use crate::units::{Millis, whole_ms};
+use crate::unread::Unread;
+use crate::{Budget, Condition, Emulated, Evidence, Fault, Input, Problem, Sighting, Target, Watcher};
 
 /// How long `press` keeps a button down, and then up.
 pub(crate) const PRESS_MS: u64 = 40;
@@ -25,6 +25,11 @@ const SLICE_MS: u64 = 2_000;
 ///
 /// Each method is the scenario step of the same name, and fails if a wire check fires while it runs.
 ///
+/// # Errors
+///
+/// A method gives a [`Problem`] if its check does not hold, and a [`Fault`] if it is asked for something that the
+/// device lacks, the firmware crashes or the rig fails.
+///
 /// ```no_run
 /// # use std::time::Duration;
 /// # use mino_scenario::{Budget, Problem, Session};
@@ -33,6 +38,7 @@ const SLICE_MS: u64 = 2_000;
 /// session.press("start")?;
 /// session.wait(Duration::from_millis(300))?;
 /// session.expect("screen", "playing")?;
+/// session.expect_text("SCORE")?;
 /// session.budget(Budget::spi_bytes(90_000))?;
 /// session.snapshot("tests/snapshots", "playing")
 /// # }
@@ -44,6 +50,10 @@ pub struct Session<'a> {
     pub(crate) evidence: Evidence,
     /// Wire faults that have not been reported yet.
     pub(crate) faults: Vec<Sighting>,
+    pub(crate) reader: Reader,
+    pub(crate) unread: Unread,
+    /// The last warning and fault of each check, which stand for those that a target only counts.
+    latest: Vec<Finding>,
     allowed: Vec<Check>,
     /// Each button, and where it is.
     buttons: Vec<(String, ButtonState)>,
@@ -56,7 +66,9 @@ pub struct Session<'a> {
 impl<'a> Session<'a> {
     /// Boots `device` on the emulator.
     pub fn emulate(device: &Device, seed: u64) -> Result<Self, Problem> {
-        Self::start(Box::new(Emulated::new(device)) as Box<dyn Target>, seed, &[])
+        let mut session = Self::start(Box::new(Emulated::new(device)) as Box<dyn Target>, seed, &[])?;
+        device.fonts().iter().for_each(|font| session.add_font(font.clone()));
+        Ok(session)
     }
 
     /// Boots any target, given as `Box<dyn Target>` or `&mut dyn Target`. The `allowed` checks only warn.
@@ -81,6 +93,9 @@ impl<'a> Session<'a> {
             watcher: None,
             evidence: Evidence::default(),
             faults: Vec::new(),
+            reader: Reader::default(),
+            unread: Unread::default(),
+            latest: Vec::new(),
             allowed: allowed.into(),
             tone: None,
             spent: 0,
@@ -207,15 +222,29 @@ impl<'a> Session<'a> {
     }
 
     pub(crate) fn wait_for(&mut self, conditions: &[Condition], within_ms: u64) -> Result<(), Problem> {
+        // A value that is not published yet may still come.
+        if self.poll(within_ms, |session| Ok(judge(conditions, &session.values()?).ok()))?.is_some() {
+            return Ok(());
+        }
+        self.expect_all(conditions).map_err(|problem| match problem {
+            Problem::Expectation(complaint) => {
+                Problem::Expectation(format!("after {}, {complaint}", Millis(within_ms)))
+            }
+            other => other,
+        })
+    }
+
+    /// Asks now, and after each of the firmware's deadlines, until there is an answer or the time is up.
+    pub(crate) fn poll<T>(
+        &mut self,
+        within_ms: u64,
+        mut ask: impl FnMut(&mut Self) -> Result<Option<T>, Fault>,
+    ) -> Result<Option<T>, Problem> {
         let end = self.evidence.game_ms.saturating_add(within_ms);
         loop {
-            // A value that is not published yet may still come.
-            match judge(conditions, &self.values()?) {
-                Err(_) if self.evidence.game_ms < end => self.advance(1, end)?,
-                Err(Problem::Expectation(complaint)) => {
-                    return Err(Problem::Expectation(format!("after {}, {complaint}", Millis(within_ms))));
-                }
-                verdict => return verdict,
+            match ask(self)? {
+                None if self.evidence.game_ms < end => self.advance(1, end)?,
+                answer => return Ok(answer),
             }
         }
     }
@@ -255,14 +284,6 @@ impl<'a> Session<'a> {
         self.target.picture()
     }
 
-    /// Compares the glass with the picture stored in `folder`. If they differ, leaves a pending picture there.
-    pub fn snapshot(&mut self, folder: impl AsRef<Path>, name: &str) -> Result<(), Problem> {
-        let snapshots = Snapshots::in_folder(folder.as_ref());
-        let shot = snapshots.compare(name, &self.picture()?, self.target.blank())?;
-        snapshots.keep_pending(&shot)?;
-        shot.verdict()
-    }
-
     /// Saves the glass as a PNG file.
     pub fn screenshot(&mut self, path: impl AsRef<Path>) -> Result<(), Problem> {
         Ok(files::write(path.as_ref(), Kind::PNG, &self.picture()?.to_png()).map_err(Fault::from)?)
@@ -273,6 +294,7 @@ impl<'a> Session<'a> {
         if self.watcher.as_ref().is_some_and(|watcher| watcher.wants_to_stop()) {
             return Err(Fault::Interrupted.into());
         }
+        self.unread.firmware_runs();
         let result = call(&mut **self.target);
         let glass_changed = self.take_in_events();
         result?;
@@ -299,23 +321,39 @@ impl<'a> Session<'a> {
                     if let Some(watcher) = &mut self.watcher {
                         watcher.log(event.at_ms, &line);
                     }
+                    self.unread.add(&line);
                     self.evidence.add_log(event.at_ms, line);
                 }
                 EventKind::Tone(tone) => self.tone = tone,
                 EventKind::Finding(finding) => {
-                    let only_warns = finding.is_warning() || self.allowed.contains(&finding.check);
-                    let sightings = if only_warns { &mut self.evidence.warnings } else { &mut self.faults };
-                    Sighting::add(sightings, event.at_ms, finding);
+                    self.latest.retain(|other| {
+                        (other.check, other.is_warning()) != (finding.check, finding.is_warning())
+                    });
+                    self.latest.push(finding.clone());
+                    self.sight(event.at_ms, finding, 1);
+                }
+                EventKind::Repeats(repeats) => {
+                    let is_repeated = |finding: &&Finding| {
+                        (finding.check, finding.is_warning()) == (repeats.check, repeats.is_warning)
+                    };
+                    if let Some(finding) = self.latest.iter().find(is_repeated) {
+                        self.sight(event.at_ms, finding.clone(), repeats.times);
+                    }
+                }
+                EventKind::Hint(hint) if !self.evidence.hints.contains(&hint) => {
+                    self.evidence.hints.push(hint)
                 }
                 _ => {}
             }
         }
         drew
     }
-}
 
-fn whole_ms(time: Duration) -> u64 {
-    time.as_millis().try_into().unwrap_or(u64::MAX)
+    fn sight(&mut self, at_ms: u64, finding: Finding, times: u64) {
+        let only_warns = finding.is_warning() || self.allowed.contains(&finding.check);
+        let sightings = if only_warns { &mut self.evidence.warnings } else { &mut self.faults };
+        Sighting::add(sightings, at_ms, finding, times);
+    }
 }
 
 fn condition(name: &str, expected: impl Display) -> Result<Condition, Fault> {

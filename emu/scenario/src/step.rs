@@ -2,12 +2,13 @@
 
 use std::fmt::{self, Display, Formatter};
 use std::path::PathBuf;
+use std::time::Duration;
 
 use mino_sim::{Value, Values};
 
-use crate::Condition;
 use crate::session::PRESS_MS;
-use crate::units::Millis;
+use crate::units::{Millis, whole_ms};
+use crate::{Condition, Look};
 
 /// An action and where the file has it.
 #[derive(Debug, Clone, PartialEq)]
@@ -47,6 +48,30 @@ pub enum Action {
     Budget(Budget),
     /// The glass must equal the stored picture of this name.
     Snapshot(String),
+    /// The same, with a region, masks or time to wait.
+    #[non_exhaustive]
+    SnapshotWith {
+        /// The stored picture.
+        name: String,
+        /// Where to look, and for how long.
+        look: Look,
+    },
+    /// The glass must show a text.
+    #[non_exhaustive]
+    ExpectText {
+        /// Whole words on one line.
+        text: String,
+        /// Where to look, and for how long.
+        look: Look,
+    },
+    /// A line logged since the last such step must hold a text.
+    #[non_exhaustive]
+    ExpectLog {
+        /// Any part of the line.
+        text: String,
+        /// How much game time may pass first.
+        within: Duration,
+    },
     /// The glass is saved at this path inside the output folder.
     Screenshot(PathBuf),
     /// The firmware restarts; its storage stays.
@@ -68,11 +93,20 @@ pub enum Action {
 }
 
 impl Action {
+    pub(crate) fn snapshot_name(&self) -> Option<&str> {
+        match self {
+            Self::Snapshot(name) | Self::SnapshotWith { name, .. } => Some(name),
+            _ => None,
+        }
+    }
+
     /// The most game time that it can take, leaving out what a part's own step does.
     pub fn game_ms(&self) -> u64 {
         match self {
             Self::Press(buttons) => 2 * PRESS_MS * buttons.len() as u64,
             Self::Wait { ms } | Self::WaitUntil { within_ms: ms, .. } => *ms,
+            Self::SnapshotWith { look, .. } | Self::ExpectText { look, .. } => whole_ms(look.within),
+            Self::ExpectLog { within, .. } => whole_ms(*within),
             Self::Repeat { times, steps } => steps
                 .iter()
                 .map(|step| step.action.game_ms())
@@ -122,6 +156,11 @@ impl Display for Action {
                 write!(f, "budget: {{ {} }}", joined(set))
             }
             Self::Snapshot(name) => write!(f, "snapshot: {}", Word(name)),
+            Self::SnapshotWith { name, look } => write_look(f, "snapshot", "name", name, look),
+            Self::ExpectText { text, look } => write_look(f, "expect-text", "text", text, look),
+            Self::ExpectLog { text, within } => {
+                write_look(f, "expect-log", "text", text, &Look::default().within(*within))
+            }
             Self::Screenshot(path) => write!(f, "screenshot: {}", Word(&path.to_string_lossy())),
             Self::PowerCycle => f.write_str("power-cycle"),
             Self::Repeat { times, steps } => {
@@ -142,6 +181,15 @@ impl Display for Action {
     }
 }
 
+fn write_look(f: &mut Formatter<'_>, step: &str, key: &str, subject: &str, look: &Look) -> fmt::Result {
+    if *look == Look::default() {
+        return write!(f, "{step}: {}", Quoted(subject));
+    }
+    write!(f, "{step}: {{ {key}: {}", Quoted(subject))?;
+    look.write_keys(f)?;
+    f.write_str(" }")
+}
+
 fn write_buttons(f: &mut Formatter<'_>, step: &str, buttons: &[String]) -> fmt::Result {
     match buttons {
         [only] => write!(f, "{step}: {}", Word(only)),
@@ -149,7 +197,7 @@ fn write_buttons(f: &mut Formatter<'_>, step: &str, buttons: &[String]) -> fmt::
     }
 }
 
-fn joined(items: impl IntoIterator<Item = impl Display>) -> String {
+pub(crate) fn joined(items: impl IntoIterator<Item = impl Display>) -> String {
     items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", ")
 }
 

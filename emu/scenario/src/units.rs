@@ -1,6 +1,7 @@
 //! Numbers and times as scenarios write them.
 
 use std::fmt;
+use std::time::Duration;
 
 use crate::text::quote;
 
@@ -45,6 +46,10 @@ pub fn parse_duration_ms(text: &str) -> Result<u64, DurationError> {
         return Err(refuse("the clock counts whole milliseconds"));
     }
     Ok(scaled / scale)
+}
+
+pub(crate) fn whole_ms(time: Duration) -> u64 {
+    time.as_millis().try_into().unwrap_or(u64::MAX)
 }
 
 /// Shows milliseconds in the largest unit that holds them whole.

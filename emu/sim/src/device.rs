@@ -5,7 +5,7 @@ use std::sync::Arc;
 use mino_panel::{Check, Profile};
 
 use crate::process::{Isolated, Isolation};
-use crate::{Board, Emulator, Hardware, Machine, Options, Values, process, runtime};
+use crate::{Board, Emulator, Font, Hardware, Machine, Options, Values, process, runtime};
 
 /// Firmware that is told the time and answers with its next deadline.
 pub trait Firmware {
@@ -31,6 +31,7 @@ pub struct Device {
     pub(crate) hardware: Hardware,
     pub(crate) program: Arc<dyn Fn(&Board) + Send + Sync>,
     isolation: Option<Arc<Isolation>>,
+    fonts: Vec<Font>,
 }
 
 impl Device {
@@ -63,7 +64,13 @@ impl Device {
     }
 
     fn new(name: &str, hardware: Hardware, program: impl Fn(&Board) + Send + Sync + 'static) -> Self {
-        Self { name: name.to_owned(), hardware, program: Arc::new(program), isolation: None }
+        Self {
+            name: name.to_owned(),
+            hardware,
+            program: Arc::new(program),
+            isolation: None,
+            fonts: Vec::new(),
+        }
     }
 
     /// Gives each boot fresh RAM, in a process of its own, wherever the device is started by
@@ -94,6 +101,18 @@ impl Device {
     #[must_use]
     pub fn with_hardware(self, change: impl FnOnce(Hardware) -> Hardware) -> Self {
         Self { hardware: change(self.hardware), isolation: None, ..self }
+    }
+
+    /// Lets tests read text in this font too. Those of embedded-graphics are known already.
+    #[must_use]
+    pub fn font(mut self, font: impl Into<Font>) -> Self {
+        self.fonts.push(font.into());
+        self
+    }
+
+    /// The fonts that were added.
+    pub fn fonts(&self) -> &[Font] {
+        &self.fonts
     }
 
     /// The name that windows and reports show.

@@ -1,7 +1,9 @@
 //! The scenario file.
 
 mod error;
+mod looks;
 mod reader;
+mod schema;
 mod source;
 mod steps;
 mod survey;
@@ -206,10 +208,10 @@ impl Scenario {
         if !snapshots.contains_key(step) {
             return Err(refuse(unknown("snapshot", step, snapshots.keys().map(String::as_str))));
         }
-        let (wanted, mut number) = (Action::Snapshot(step.into()), 0);
+        let mut number = 0;
         self.for_each_step(|candidate| {
             number += 1;
-            candidate.action != wanted
+            candidate.action.snapshot_name() != Some(step)
         })?;
         Ok(number)
     }

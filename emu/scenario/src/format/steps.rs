@@ -6,19 +6,22 @@ use std::path::PathBuf;
 use mino_sim::{Value, Values};
 
 use super::error::Flaw;
+use super::looks;
 use super::yaml::{Content, Entry, Node};
 use crate::condition::{Condition, TONE};
 use crate::step::{Action, Budget, Step};
 use crate::text::{keyword, quote, unknown};
 use crate::units::{parse_duration_ms, parse_number};
 
-const STEPS: [&str; 12] = [
+pub(super) const STEPS: [&str; 14] = [
     "press",
     "hold",
     "release",
     "wait",
     "wait-until",
     "expect",
+    "expect-text",
+    "expect-log",
     "tone",
     "budget",
     "snapshot",
@@ -27,13 +30,15 @@ const STEPS: [&str; 12] = [
     "repeat",
 ];
 
+pub(super) const BUDGETS: [&str; 2] = ["spi-bytes", "frame-bytes"];
+
 pub(super) fn is_step(word: &str) -> bool {
     STEPS.contains(&keyword(word).as_str())
 }
 
 pub(super) fn add_snapshot_names(node: &Node, names: &mut BTreeSet<String>) {
-    if let Ok(Step { action: Action::Snapshot(name), .. }) = step(node, &[]) {
-        names.insert(name);
+    if let Some(name) = step(node, &[]).ok().as_ref().and_then(|step| step.action.snapshot_name()) {
+        names.insert(name.into());
     } else if let Content::Map(entries) = &node.content {
         let inner = entries.iter().flat_map(|entry| entry.value.one_or_many());
         inner.for_each(|inner| add_snapshot_names(inner, names));
@@ -47,7 +52,14 @@ pub(super) fn step(node: &Node, part_steps: &[String]) -> Result<Step, Flaw> {
         Content::Map(entries) => match &entries[..] {
             [only] => (&only.key, &only.value),
             [_, second, ..] => {
-                let cause = format!("two steps in one; start {} with a dash of its own", quote(&second.key));
+                let cause = if ["within", "region", "mask"].contains(&keyword(&second.key).as_str()) {
+                    format!(
+                        "{} goes inside its step, as in `snapshot: {{ name: idle, within: 2s }}`",
+                        quote(&second.key)
+                    )
+                } else {
+                    format!("two steps in one; start {} with a dash of its own", quote(&second.key))
+                };
                 return Err(Flaw::new(second.line, cause));
             }
             [] => return Err(node.unlike("a step")),
@@ -63,14 +75,17 @@ pub(super) fn step(node: &Node, part_steps: &[String]) -> Result<Step, Flaw> {
         "expect" => Action::Expect(conditions(argument.entries("values, such as `{ score: 0 }`")?.iter())?),
         "tone" => Action::Expect(vec![condition(TONE, argument)?]),
         "budget" => Action::Budget(budget(argument)?),
-        "snapshot" => Action::Snapshot(snapshot_name(argument)?),
+        "snapshot" => looks::snapshot(argument)?,
         "screenshot" => Action::Screenshot(screenshot_path(argument)?),
         "power-cycle" if matches!(argument.content, Content::Empty) => Action::PowerCycle,
         "power-cycle" => return Err(argument.unlike("nothing after `power-cycle`")),
         "repeat" => repeat(argument, part_steps)?,
-        word => match part_steps.iter().find(|known| keyword(known) == word) {
-            Some(name) => Action::Part { name: name.clone(), arguments: arguments(argument)? },
-            None => return Err(node.flaw(unknown_step(name, part_steps))),
+        // A part that has a step of one of these names keeps it.
+        word => match (part_steps.iter().find(|known| keyword(known) == word), word) {
+            (Some(name), _) => Action::Part { name: name.clone(), arguments: arguments(argument)? },
+            (None, "expect-text") => looks::expect_text(argument)?,
+            (None, "expect-log") => looks::expect_log(argument)?,
+            (None, _) => return Err(node.flaw(unknown_step(name, part_steps))),
         },
     };
     Ok(Step { line: node.line, action })
@@ -86,10 +101,15 @@ fn unknown_step(name: &str, part_steps: &[String]) -> String {
 }
 
 fn buttons(node: &Node) -> Result<Vec<String>, Flaw> {
-    node.one_or_many().iter().map(|item| item.text("a button's name").map(String::from)).collect()
+    let wanted = "a button's name";
+    let name = |item: &Node| match item.text(wanted)? {
+        "" => Err(item.unlike(wanted)),
+        name => Ok(name.into()),
+    };
+    node.one_or_many().iter().map(name).collect()
 }
 
-fn duration(node: &Node) -> Result<u64, Flaw> {
+pub(super) fn duration(node: &Node) -> Result<u64, Flaw> {
     parse_duration_ms(node.text("a time, such as `300ms`")?).map_err(|error| node.flaw(error.to_string()))
 }
 
@@ -129,21 +149,11 @@ fn budget(node: &Node) -> Result<Budget, Flaw> {
             "spi-bytes" => budget.spi_bytes = Some(count(&entry.value)?),
             "frame-bytes" => budget.frame_bytes = Some(count(&entry.value)?),
             _ => {
-                return Err(Flaw::new(
-                    entry.line,
-                    unknown("budget", &entry.key, ["spi-bytes", "frame-bytes"]),
-                ));
+                return Err(Flaw::new(entry.line, unknown("budget", &entry.key, BUDGETS)));
             }
         }
     }
     Ok(budget)
-}
-
-fn snapshot_name(node: &Node) -> Result<String, Flaw> {
-    let text = node.text("a name for the snapshot")?;
-    let name = text.strip_suffix(".png").unwrap_or(text);
-    crate::snapshot::check_name(name).map_err(|cause| node.flaw(cause))?;
-    Ok(name.into())
 }
 
 /// The same rule on every system, so that a scenario written on one runs on another.

@@ -43,7 +43,9 @@ impl Survey {
                 buttons.iter().try_for_each(|button| note(&mut self.buttons, button, line))?;
             }
             Action::Part { name, .. } => note(&mut self.part_steps, name, line)?,
-            Action::Snapshot(name) => note_once(&mut self.snapshots, "snapshot", name, line, times)?,
+            Action::Snapshot(name) | Action::SnapshotWith { name, .. } => {
+                note_once(&mut self.snapshots, "snapshot", name, line, times)?
+            }
             Action::Screenshot(path) => {
                 note_once(&mut self.screenshots, "screenshot", &path.to_string_lossy(), line, times)?;
             }

@@ -12,16 +12,16 @@ mod shot;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use mino_panel::{Blank, Picture};
+use mino_panel::Picture;
 
 pub use cause::Cause;
 pub use difference::Difference;
 pub use shot::{Comparison, Shot};
 
-use crate::Fault;
 use crate::disk::{Links, find_files, remove_file};
 use crate::files::{self, Kind};
 use crate::text::quote;
+use crate::{Fault, Look};
 
 const ACCEPTED: &str = ".snap";
 const PENDING: &str = ".snap.new";
@@ -82,7 +82,8 @@ impl Snapshots {
             let name = file.file_name().unwrap_or_default().to_string_lossy();
             let png = fs::read(file).map_err(|error| unreadable(file, &error))?;
             let picture = Picture::from_png(&png).map_err(|error| unreadable(file, &error))?;
-            let shot = snapshots.shot(name.trim_end_matches(&suffix), &picture, None)?;
+            let name = name.trim_end_matches(&suffix);
+            let shot = Shot::new(name, snapshots.read(name)?, &picture, &Look::default(), None);
             Ok((snapshots, shot))
         });
         pending.collect()
@@ -123,19 +124,13 @@ impl Snapshots {
         remove_file(&picture).and_then(|()| remove_file(&header))
     }
 
-    pub(crate) fn compare(&self, name: &str, actual: &Picture, blank: Option<Blank>) -> Result<Shot, Fault> {
-        check_name(name).map_err(Fault::Input)?;
-        self.shot(name, actual, blank)
-    }
-
-    fn shot(&self, name: &str, actual: &Picture, blank: Option<Blank>) -> Result<Shot, Fault> {
+    /// The file of the accepted picture, if there is one.
+    pub(crate) fn read(&self, name: &str) -> Result<Option<Vec<u8>>, Fault> {
         let path = self.accepted_path(name);
-        let comparison = match fs::read(&path) {
-            Ok(png) => Comparison::of(png, actual),
-            Err(error) if error.kind() == io::ErrorKind::NotFound => Comparison::Missing,
-            Err(error) => return Err(unreadable(&path, &error)),
-        };
-        Ok(Shot { name: name.into(), png: actual.to_png(), comparison, blank, accepted: false })
+        match fs::read(&path) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+            png => png.map(Some).map_err(|error| unreadable(&path, &error)),
+        }
     }
 
     /// Leaves a mismatch for review. A match clears what an earlier run left.
@@ -148,7 +143,7 @@ impl Snapshots {
         if shot.matches() && self.files(&shot.name, ACCEPTED).0.exists() {
             return self.reject(&shot.name);
         }
-        self.store(&shot.name, &shot.png)?;
+        self.store(&shot.name, shot.png_to_store())?;
         shot.accepted = true;
         Ok(())
     }

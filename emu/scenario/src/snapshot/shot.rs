@@ -6,7 +6,9 @@ use std::path::{Path, PathBuf};
 use mino_panel::{Blank, Picture};
 
 use crate::disk::write_or_remove;
-use crate::{Difference, Fault, Problem};
+use crate::look::Listed;
+use crate::units::{Millis, whole_ms};
+use crate::{Difference, Fault, Look, Problem};
 
 /// A picture taken by a `snapshot` step. Pictures are kept as PNG, since a run may take thousands.
 #[derive(Debug, Clone)]
@@ -14,7 +16,7 @@ use crate::{Difference, Fault, Problem};
 pub struct Shot {
     /// The snapshot's name.
     pub name: String,
-    /// The very picture that was compared.
+    /// The very picture that was compared: the region alone, with its masks in stripes.
     pub png: Vec<u8>,
     /// How it compares with the stored one.
     pub comparison: Comparison,
@@ -22,6 +24,9 @@ pub struct Shot {
     pub blank: Option<Blank>,
     /// Whether it has since replaced the stored one.
     pub accepted: bool,
+    /// The region and masks, and the time that it was given to match.
+    pub look: Look,
+    fuller_png: Option<Vec<u8>>,
 }
 
 /// How a picture compares with the stored one.
@@ -43,17 +48,49 @@ pub enum Comparison {
     },
 }
 
-impl Comparison {
-    pub(super) fn of(expected_png: Vec<u8>, actual: &Picture) -> Self {
-        match Picture::from_png(&expected_png).map(|expected| Difference::between(&expected, actual)) {
-            Ok(None) => Self::Equal,
-            Ok(Some(difference)) => Self::Different { expected_png, difference },
-            Err(error) => Self::Damaged(error.to_string()),
+impl Shot {
+    pub(crate) fn new(
+        name: &str,
+        stored: Option<Vec<u8>>,
+        glass: &Picture,
+        look: &Look,
+        blank: Option<Blank>,
+    ) -> Self {
+        let (actual, mut fuller_png) = (look.of_glass(glass), None);
+        let comparison = match stored.map(|png| (Picture::from_png(&png), png)) {
+            None => Comparison::Missing,
+            Some((Err(error), _)) => Comparison::Damaged(error.to_string()),
+            Some((Ok(stored), png)) => {
+                let expected = look.of_stored(stored, glass);
+                match Difference::between(&expected, &actual) {
+                    None => {
+                        fuller_png = (!look.is_whole()).then_some(png);
+                        Comparison::Equal
+                    }
+                    Some(difference) if look.is_whole() => {
+                        Comparison::Different { expected_png: png, difference }
+                    }
+                    Some(difference) => Comparison::Different { expected_png: expected.to_png(), difference },
+                }
+            }
+        };
+        Self {
+            name: name.into(),
+            png: actual.to_png(),
+            comparison,
+            blank,
+            accepted: false,
+            look: look.clone(),
+            fuller_png,
         }
     }
-}
 
-impl Shot {
+    /// What to store, or to hand to a judge that knows nothing of masks and regions: the stored picture if that
+    /// matches, since it may show more than was compared, and otherwise [`png`](Self::png).
+    pub fn png_to_store(&self) -> &[u8] {
+        self.fuller_png.as_ref().unwrap_or(&self.png)
+    }
+
     /// Whether every pixel was as stored.
     pub fn matches(&self) -> bool {
         matches!(self.comparison, Comparison::Equal)
@@ -83,6 +120,13 @@ impl Shot {
 impl fmt::Display for Shot {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "snapshot `{}`", self.name)?;
+        if let Some(region) = self.look.region {
+            write!(f, " of the region {}", Listed(region))?;
+        }
+        if !self.look.within.is_zero() && !self.matches() {
+            write!(f, ", after {}", Millis(whole_ms(self.look.within)))?;
+            f.write_str(if matches!(self.comparison, Comparison::Missing) { "," } else { "" })?;
+        }
         match &self.comparison {
             Comparison::Equal => f.write_str(" matches")?,
             Comparison::Missing => f.write_str(" is missing: no picture is stored yet")?,

@@ -3,6 +3,7 @@
 mod causes;
 mod format;
 mod lamp;
+mod looking;
 mod recording;
 mod spoiled;
 mod steps;

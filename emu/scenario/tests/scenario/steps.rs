@@ -81,6 +81,24 @@ fn a_wire_fault_fails_unless_it_is_allowed() {
 }
 
 #[test]
+fn every_occasion_of_a_check_counts_however_many_came_before() -> Result<(), Problem> {
+    let count = |times| {
+        run(&format!("steps: [repeat: {{ times: {times}, steps: [press: stray] }}]\nallow: deselected"))
+            .evidence
+            .warnings[0]
+            .count
+    };
+    assert_eq!(count(30), 30 * count(1));
+
+    let mut session = Session::emulate(&lamp::device(), 0)?;
+    for _ in 0..30 {
+        assert!(matches!(session.hold("stray"), Err(Problem::Wire(_))));
+        session.release("stray")?;
+    }
+    Ok(())
+}
+
+#[test]
 fn firmware_that_stops_the_clock_or_hangs_fails() {
     assert!(complaints(&run("steps: [press: stall]"))[0].contains("time never advances"));
 

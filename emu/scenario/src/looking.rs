@@ -1,0 +1,137 @@
+//! The steps that look at the glass and the log.
+
+use std::path::Path;
+use std::time::Duration;
+
+use mino_panel::{Picture, Rect};
+
+use crate::look::Listed;
+use crate::step::joined;
+use crate::text::quote;
+use crate::units::{Millis, whole_ms};
+use crate::{Fault, Font, Look, Problem, Session, Shot, Snapshots};
+
+/// A failure lists no more of the screen's text.
+const LISTED_LINES: usize = 40;
+
+impl Session<'_> {
+    /// Compares the glass with the picture stored in `folder`. If they differ, leaves a pending picture there.
+    pub fn snapshot(&mut self, folder: impl AsRef<Path>, name: &str) -> Result<(), Problem> {
+        self.snapshot_with(folder, name, &Look::default())
+    }
+
+    /// As [`snapshot`](Self::snapshot), with a region, masks or time to wait.
+    pub fn snapshot_with(
+        &mut self,
+        folder: impl AsRef<Path>,
+        name: &str,
+        look: &Look,
+    ) -> Result<(), Problem> {
+        let snapshots = Snapshots::in_folder(folder.as_ref());
+        let shot = self.shoot(&snapshots, name, look)?;
+        snapshots.keep_pending(&shot)?;
+        shot.verdict()
+    }
+
+    pub(crate) fn shoot(&mut self, snapshots: &Snapshots, name: &str, look: &Look) -> Result<Shot, Problem> {
+        crate::snapshot::check_name(name).map_err(Fault::Input)?;
+        let stored = snapshots.read(name)?;
+        let wanted =
+            stored.as_deref().filter(|_| !look.within.is_zero()).and_then(|png| Picture::from_png(png).ok());
+        let (glass, _) = self.watch_glass(look, |_, glass| {
+            (look.of_stored(wanted.clone()?, glass) == look.of_glass(glass)).then_some(())
+        })?;
+        Ok(Shot::new(name, stored, &glass, look, self.target.blank()))
+    }
+
+    /// Reads this font too. Those of embedded-graphics and of the emulated device are known already.
+    pub fn add_font(&mut self, font: impl Into<Font>) {
+        self.reader.add(font.into());
+    }
+
+    /// The lines of text on the glass from the top, each with the box around it.
+    pub fn read_text(&mut self) -> Result<Vec<(String, Rect)>, Fault> {
+        let glass = self.picture()?;
+        Ok(self.reader.read(&glass).lines(|_| true))
+    }
+
+    /// Checks that the glass shows `text`, as whole words on one line.
+    pub fn expect_text(&mut self, text: &str) -> Result<(), Problem> {
+        self.expect_text_with(text, &Look::default()).map(drop)
+    }
+
+    /// As [`expect_text`](Self::expect_text), with a region, masks or time to wait. Returns the box around each place
+    /// where it stands, from the top.
+    pub fn expect_text_with(&mut self, text: &str, look: &Look) -> Result<Vec<Rect>, Problem> {
+        refuse_empty(text)?;
+        let (glass, found) = self.watch_glass(look, |session, glass| {
+            let mut places = session.reader.read(glass).find(text);
+            places.retain(|&place| look.shows(place));
+            (!places.is_empty()).then_some(places)
+        })?;
+        found.ok_or_else(|| too_late(look.within, self.text_complaint(text, look, &glass)))
+    }
+
+    fn text_complaint(&self, text: &str, look: &Look, glass: &Picture) -> String {
+        let reading = self.reader.read(glass);
+        let lines = reading.lines(|place| look.shows(place));
+        let place =
+            look.region.map_or("the screen".into(), |region| format!("the region {}", Listed(region)));
+        let listed = joined(lines.iter().take(LISTED_LINES).map(|(line, _)| format!("`{line}`")));
+        let instead = match (self.target.blank(), lines.len()) {
+            (Some(reason), _) => format!("the screen is blank: {reason}"),
+            (None, 0) => "it has no text in a known font".into(),
+            (None, ..=LISTED_LINES) => format!("it shows {listed}"),
+            (None, count) => format!("it shows {listed} and {} more lines", count - LISTED_LINES),
+        };
+        let hint = if let Some(&place) = reading.find(text).first() {
+            format!("; the text is at {}", Listed(place))
+        } else if let Some(strange) = text.chars().find(|&c| !c.is_whitespace() && !self.reader.knows(c)) {
+            format!("; no known font has `{strange}`")
+        } else if lines.iter().any(|(line, _)| line.to_lowercase().contains(&text.to_lowercase())) {
+            "; case matters, and words and numbers must be whole".into()
+        } else {
+            self.evidence.hints.iter().map(|hint| format!("; {hint}")).collect()
+        };
+        format!("{place} does not show {}; {instead}{hint}", quote(text))
+    }
+
+    /// Checks that a line logged since the last such check holds `text`, or that one does `within` this much game
+    /// time, which may be zero.
+    pub fn expect_log(&mut self, text: &str, within: Duration) -> Result<(), Problem> {
+        refuse_empty(text)?;
+        self.unread.start_search();
+        let found = self.poll(whole_ms(within), |session| Ok(session.unread.take(text).then_some(())))?;
+        found.ok_or_else(|| too_late(within, self.unread.complaint(text)))
+    }
+
+    /// Shows `judge` each new picture until it finds something or the time is up. Returns the last one too.
+    fn watch_glass<T>(
+        &mut self,
+        look: &Look,
+        mut judge: impl FnMut(&Self, &Picture) -> Option<T>,
+    ) -> Result<(Picture, Option<T>), Problem> {
+        let mut glass = self.picture()?;
+        look.check(&glass)?;
+        let mut found = judge(self, &glass);
+        if found.is_none() && !look.within.is_zero() {
+            found = self.poll(whole_ms(look.within), |session| {
+                let before = std::mem::replace(&mut glass, session.picture()?);
+                Ok(if before == glass { None } else { judge(session, &glass) })
+            })?;
+        }
+        Ok((glass, found))
+    }
+}
+
+fn refuse_empty(text: &str) -> Result<(), Fault> {
+    if text.trim().is_empty() { Err(Fault::Input("there is no text to look for".into())) } else { Ok(()) }
+}
+
+fn too_late(within: Duration, complaint: String) -> Problem {
+    Problem::Expectation(if within.is_zero() {
+        complaint
+    } else {
+        format!("after {}, {complaint}", Millis(whole_ms(within)))
+    })
+}

@@ -1,0 +1,125 @@
+//! Which glyphs could have a corner at a pixel, out of thousands, in a few steps.
+//!
+//! Each glyph is filed under one corner: a pixel of ink with none to its right or below. The 8 x 8 pixels that end
+//! just past it are its signature, and a decision tree over those leads to the few that may fit.
+
+use super::face::{Face, Point, Shape, Want};
+use crate::Font;
+
+const LEAF_SIZE: usize = 12;
+
+/// The points of a signature from its corner, in the order of its bits.
+pub(super) fn window() -> impl Iterator<Item = Point> {
+    (0..64).map(|bit| (bit % 8 - 6, bit / 8 - 6))
+}
+
+/// The neighbours of a corner that can join it to the rest of its glyph.
+pub(super) const JOINS: [Point; 6] = [(-1, 0), (0, -1), (-1, -1), (1, -1), (-1, 1), (1, 1)];
+
+#[derive(Clone, Copy)]
+pub(super) struct Seed {
+    pub(super) face: usize,
+    pub(super) shape: usize,
+    pub(super) corner: Point,
+    /// The bits that the glyph decides, and which of them are ink.
+    known: u64,
+    ink: u64,
+}
+
+enum Node {
+    Leaf(Vec<Seed>),
+    /// Those that have no ink at the bit, those that have, and those that do not mind.
+    Split(u64, Box<[Node; 3]>),
+}
+
+pub(super) struct Index {
+    pub(super) faces: Vec<Face>,
+    /// For each face, the glyphs that the tree may miss, which are looked for only beside others.
+    pub(super) loose: Vec<Vec<usize>>,
+    root: Node,
+}
+
+impl Index {
+    pub(super) fn new(fonts: &[Font]) -> Self {
+        let faces: Vec<_> = fonts.iter().filter_map(Face::new).collect();
+        let (mut seeds, mut loose) = (Vec::new(), vec![Vec::new(); faces.len()]);
+        for (number, face) in faces.iter().enumerate() {
+            for index in face.distinct() {
+                let shape = &face.shapes[index];
+                let sure = corner(face, shape, &[Want::Paper, Want::NotInk]);
+                loose[number].extend(sure.is_none().then_some(index));
+                if let Some((x, y)) =
+                    sure.or_else(|| corner(face, shape, &[Want::Paper, Want::NotInk, Want::Shared]))
+                {
+                    let (mut known, mut ink) = (0, 0);
+                    for (bit, (dx, dy)) in window().enumerate() {
+                        let want = face.want(shape, (x + dx, y + dy));
+                        known |= u64::from(want.is_some_and(|want| want != Want::Shared)) << bit;
+                        ink |= u64::from(want == Some(Want::Ink)) << bit;
+                    }
+                    seeds.push(Seed { face: number, shape: index, corner: (x, y), known, ink });
+                }
+            }
+        }
+        Self { faces, loose, root: Node::new(seeds) }
+    }
+
+    /// Visits every glyph that agrees with the `ink` of a window.
+    pub(super) fn look_up(&self, ink: u64, visit: &mut impl FnMut(&Seed)) {
+        self.root.look_up(ink, visit);
+    }
+}
+
+fn corner(face: &Face, shape: &Shape, clear: &[Want]) -> Option<Point> {
+    let is_clear = |point| face.want(shape, point).is_some_and(|want| clear.contains(&want));
+    let mut points = shape.rows.clone().rev().flat_map(|y| shape.columns.clone().rev().map(move |x| (x, y)));
+    let is_corner = |&(x, y): &Point| {
+        shape.has_ink((x, y))
+            && is_clear((x + 1, y))
+            && is_clear((x, y + 1))
+            && JOINS.iter().any(|(dx, dy)| shape.has_ink((x + dx, y + dy)))
+    };
+    if shape.is_solid() { None } else { points.find(is_corner) }
+}
+
+impl Node {
+    fn new(seeds: Vec<Seed>) -> Self {
+        if seeds.len() <= LEAF_SIZE {
+            return Self::Leaf(seeds);
+        }
+        let branch =
+            |seed: &Seed, bit: u64| if seed.known & bit == 0 { 2 } else { usize::from(seed.ink & bit != 0) };
+        let sample = || seeds.iter().step_by(seeds.len().div_ceil(64));
+        let sure_to_rule_out = |&bit: &u64| {
+            let mut counts = [0; 3];
+            sample().for_each(|seed| counts[branch(seed, bit)] += 1);
+            counts[0].min(counts[1])
+        };
+        match (0..64).map(|bit| 1 << bit).max_by_key(sure_to_rule_out).filter(|bit| sure_to_rule_out(bit) > 0)
+        {
+            None => Self::Leaf(seeds),
+            Some(bit) => {
+                let part = |side| {
+                    Self::new(seeds.iter().filter(|seed| branch(seed, bit) == side).copied().collect())
+                };
+                Self::Split(bit, Box::new([0, 1, 2].map(part)))
+            }
+        }
+    }
+
+    fn look_up(&self, ink: u64, visit: &mut impl FnMut(&Seed)) {
+        match self {
+            Self::Leaf(seeds) => {
+                for seed in seeds {
+                    if ink & seed.known == seed.ink {
+                        visit(seed);
+                    }
+                }
+            }
+            Self::Split(bit, parts) => {
+                parts[usize::from(ink & bit != 0)].look_up(ink, visit);
+                parts[2].look_up(ink, visit);
+            }
+        }
+    }
+}

@@ -1,0 +1,73 @@
+//! The log lines that `expect-log` may still find.
+
+use std::collections::VecDeque;
+
+use crate::text::quote;
+
+const MOST_BYTES: usize = 16 << 20;
+const QUOTED_LINES: usize = 5;
+
+/// The lines since the last `expect-log`. Those after its match stay until the firmware runs again, so that steps
+/// in a row can check lines in a row, but no old line stands in for a new one.
+#[derive(Default)]
+pub(crate) struct Unread {
+    lines: VecDeque<String>,
+    bytes: usize,
+    /// How many of the first lines have been searched in vain.
+    searched: usize,
+    dropped: u64,
+    are_left_over: bool,
+}
+
+impl Unread {
+    pub(crate) fn firmware_runs(&mut self) {
+        if self.are_left_over {
+            *self = Self::default();
+        }
+    }
+
+    pub(crate) fn add(&mut self, line: &str) {
+        self.bytes += cost(line);
+        self.lines.push_back(line.into());
+        while self.bytes > MOST_BYTES && self.lines.len() > 1 {
+            self.drop_first();
+            self.dropped += 1;
+        }
+    }
+
+    pub(crate) fn start_search(&mut self) {
+        self.searched = 0;
+    }
+
+    /// Goes on with the search, and uses up the lines as far as the first that holds `text`.
+    pub(crate) fn take(&mut self, text: &str) -> bool {
+        let found = (self.searched..self.lines.len()).find(|&at| self.lines[at].contains(text));
+        self.searched = self.lines.len();
+        let Some(at) = found else { return false };
+        (0..=at).for_each(|_| self.drop_first());
+        (self.dropped, self.are_left_over) = (0, true);
+        true
+    }
+
+    /// Says what was logged instead.
+    pub(crate) fn complaint(&self, text: &str) -> String {
+        let last = self.lines.iter().skip(self.lines.len().saturating_sub(QUOTED_LINES));
+        let last = crate::step::joined(last.map(|line| quote(line)));
+        let instead = match (self.lines.len(), self.dropped) {
+            (0, _) => "there is no new line".into(),
+            (..=QUOTED_LINES, 0) => format!("it has {last}"),
+            (count, 0) => format!("its {count} new lines end with {last}"),
+            (count, _) => format!("only its last {count} lines were kept, which end with {last}"),
+        };
+        format!("the log does not have {}; {instead}", quote(text))
+    }
+
+    fn drop_first(&mut self) {
+        self.bytes -= self.lines.pop_front().map_or(0, |line| cost(&line));
+        self.searched = self.searched.saturating_sub(1);
+    }
+}
+
+fn cost(line: &str) -> usize {
+    line.len() + size_of::<String>()
+}

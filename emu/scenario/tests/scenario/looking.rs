@@ -1,0 +1,197 @@
+//! The steps that look at the glass and the log, on a firmware that publishes nothing.
+
+use std::fmt::Write;
+use std::fs;
+use std::time::Duration;
+
+use embedded_graphics::mono_font::MonoTextStyle;
+use embedded_graphics::mono_font::ascii::FONT_6X10;
+use embedded_graphics::pixelcolor::BinaryColor;
+use embedded_graphics::prelude::*;
+use embedded_graphics::text::{Baseline, Text};
+use mino_panel::{Picture, Profile, Rect};
+use mino_scenario::{Emulated, Look, Mismatches, Problem, Report, RunOptions, Scenario, Session, Status};
+use mino_sim::{Board, Device, Font, Glyph, Hardware};
+use ssd1306::prelude::*;
+use ssd1306::{I2CDisplayInterface, Ssd1306};
+use tempfile::TempDir;
+
+/// Shows `CLOCK`, under it the seconds, and from the second on a tick that only its own font has.
+fn clock() -> Device {
+    let boot = |board: &Board| {
+        let display =
+            Ssd1306::new(I2CDisplayInterface::new(board.i2c()), DisplaySize128x64, DisplayRotation::Rotate0);
+        let (mut display, mut log) = (display.into_buffered_graphics_mode(), board.log());
+        display.init().unwrap();
+        writeln!(log, "booted\nversion: 1").unwrap();
+        move |now_ms: u64| {
+            let (seconds, style) = (now_ms / 1_000, MonoTextStyle::new(&FONT_6X10, BinaryColor::On));
+            display.clear_buffer();
+            Text::with_baseline(&format!("CLOCK\n{seconds} s"), Point::zero(), style, Baseline::Top)
+                .draw(&mut display)
+                .unwrap();
+            for (x, y) in TICK.into_iter().filter(|_| seconds >= 2) {
+                display.set_pixel(100 + x as u32, 40 + y as u32, true);
+            }
+            display.flush().unwrap();
+            writeln!(log, "tick {seconds}").unwrap();
+            Some((seconds + 1) * 1_000)
+        }
+    };
+    let font: Font = [Glyph::new('✓', 7, TICK)].into_iter().collect();
+    Device::polled("clock", Hardware::new(Profile::builtin("ssd1306-i2c").unwrap()), boot).font(font)
+}
+
+const TICK: [(i16, i16); 6] = [(0, 2), (1, 3), (2, 3), (3, 2), (4, 1), (5, 0)];
+
+fn run(folder: &TempDir, steps: &str, mismatches: Mismatches) -> Report {
+    let mut options = RunOptions::default();
+    (options.mismatches, options.fonts) = (mismatches, clock().fonts().into());
+    let scenario = Scenario::parse(folder.path().join("f"), &format!("steps: [{steps}]"), &[]).unwrap();
+    let report = scenario.run(&mut Emulated::new(&clock()), &options, &mut ());
+    for record in &report.steps {
+        let again = Scenario::parse("f", &format!("steps: [{}]", record.step.action), &[]);
+        assert!(again.is_ok(), "{} does not read back", record.step.action);
+    }
+    report
+}
+
+/// The game time at which the steps passed, or why they did not.
+fn outcome(folder: &TempDir, steps: &str) -> Result<u64, String> {
+    let report = run(folder, steps, Mismatches::Fail);
+    report
+        .failures
+        .first()
+        .map_or(Ok(report.evidence.game_ms), |failure| Err(format!("{:?}", failure.problem)))
+}
+
+fn assert_outcomes(folder: &TempDir, cases: &[(&str, Result<u64, &str>)]) {
+    for &(steps, expected) in cases {
+        assert_eq!(outcome(folder, steps), expected.map_err(String::from), "{steps}");
+    }
+}
+
+#[test]
+fn text_is_waited_for_and_a_failure_lists_what_is_there() {
+    assert_outcomes(
+        &TempDir::new().unwrap(),
+        &[
+            ("expect-text: CLOCK, expect-text: { text: 0 s, region: [0, 10, 128, 10] }", Ok(0)),
+            ("expect-text: { text: 3 s, within: 1min }", Ok(3_000)),
+            ("expect-text: { text: ✓, within: 2s }", Ok(2_000)),
+            (
+                "expect-text: { text: 2 s, within: 1999ms }",
+                Err("expect: after 1999ms, the screen does not show `2 s`; it shows `CLOCK`, `1 s`"),
+            ),
+            (
+                "expect-text: lock",
+                Err(
+                    "expect: the screen does not show `lock`; it shows `CLOCK`, `0 s`; case matters, and words and numbers must be whole",
+                ),
+            ),
+            (
+                "expect-text: 時",
+                Err("expect: the screen does not show `時`; it shows `CLOCK`, `0 s`; no known font has `時`"),
+            ),
+            (
+                "expect-text: { text: CLOCK, region: [0, 0, 12, 10] }",
+                Err(
+                    "expect: the region [0, 0, 12, 10] does not show `CLOCK`; it shows `CL`; the text is at [0, 1, 29, 7]",
+                ),
+            ),
+        ],
+    );
+}
+
+#[test]
+fn a_log_line_counts_once_and_an_old_one_never_for_a_new() {
+    assert_outcomes(
+        &TempDir::new().unwrap(),
+        &[
+            (
+                "expect-log: boot, expect-log: 'version: 1', expect-log: { text: tick 2, within: 1h }",
+                Ok(2_000),
+            ),
+            ("wait: 20min, expect-log: booted", Ok(1_200_000)),
+            (
+                "expect-log: tick, expect-log: tick",
+                Err("expect: the log does not have `tick`; there is no new line"),
+            ),
+            (
+                "expect-log: booted, wait: 1s, expect-log: version",
+                Err("expect: the log does not have `version`; it has `tick 1`"),
+            ),
+            (
+                "expect-log: { text: Tick, within: 1s }",
+                Err(
+                    "expect: after 1s, the log does not have `Tick`; it has `booted`, `version: 1`, `tick 0`, `tick 1`",
+                ),
+            ),
+        ],
+    );
+}
+
+#[test]
+fn a_snapshot_compares_only_what_it_looks_at() {
+    let folder = TempDir::new().unwrap();
+    let stored = "wait: 1s, snapshot: whole, snapshot: { name: masked, mask: [0, 10, 6, 10] }, snapshot: { name: part, region: [0, 0, 40, 20] }";
+    assert_eq!(run(&folder, stored, Mismatches::Accept).status(), Status::Passed);
+    let picture = |name| {
+        Picture::from_png(&fs::read(folder.path().join(format!("snapshots/{name}.snap.png"))).unwrap())
+            .unwrap()
+    };
+    assert_eq!((picture("part").width(), picture("part").height()), (40, 20));
+    assert_ne!(picture("masked").pixels()[10 * 128], picture("whole").pixels()[10 * 128]);
+
+    assert_outcomes(
+        &folder,
+        &[
+            ("snapshot: { name: masked, mask: [[0, 10, 6, 10]] }", Ok(0)),
+            ("snapshot: { name: whole, mask: [[0, 10, 3, 10], [3, 10, 3, 99]] }", Ok(0)),
+            ("wait: 5s, snapshot: { name: whole, region: [0, 0, 128, 10] }", Ok(5_000)),
+            ("wait: 5s, snapshot: { name: part, region: [0, 0, 40, 20], mask: [0, 10, 6, 10] }", Ok(5_000)),
+            ("snapshot: { name: whole, within: 9s }", Ok(1_000)),
+            (
+                "snapshot: { name: new, within: 2s }",
+                Err("snapshot: snapshot `new`, after 2s, is missing: no picture is stored yet"),
+            ),
+            (
+                "wait: 2s, snapshot: { name: masked, mask: [0, 10, 6, 10] }",
+                Err("snapshot: snapshot `masked`: 6 pixels differ, in a 6x4 box at (100, 40)"),
+            ),
+            (
+                "snapshot: { name: whole, mask: [[0, 0, 64, 64], [64, 0, 99, 99]] }",
+                Err("input: the masks hide everything, so this check could never fail"),
+            ),
+            (
+                "snapshot: { name: whole, region: [4, 4, 4, 4], mask: [0, 0, 8, 8] }",
+                Err("input: the masks hide everything, so this check could never fail"),
+            ),
+            (
+                "snapshot: { name: whole, mask: [128, 0, 8, 8] }",
+                Err("input: the mask [128, 0, 8, 8] hides nothing of [0, 0, 128, 64]"),
+            ),
+            (
+                "snapshot: { name: whole, region: [1, 0, 4294967295, 8] }",
+                Err("input: the region [1, 0, 4294967295, 8] does not lie on the 128x64 screen"),
+            ),
+        ],
+    );
+    for steps in ["snapshot: masked", "snapshot: part", "snapshot: { name: whole, within: 999ms }"] {
+        assert!(outcome(&folder, steps).unwrap_err().starts_with("snapshot: "), "{steps}");
+    }
+}
+
+#[test]
+fn the_same_steps_are_a_rust_api() -> Result<(), Problem> {
+    let (folder, mut session) = (TempDir::new().unwrap(), Session::emulate(&clock(), 0)?);
+    session.expect_text("CLOCK")?;
+    session.screenshot(folder.path().join("start.snap.png"))?;
+    session.expect_log("tick 1", Duration::from_secs(1))?;
+    session.snapshot_with(&folder, "start", &Look::default().mask([0, 10, 6, 10]))?;
+    let places = session.expect_text_with("✓", &Look::default().within(Duration::from_secs(5)))?;
+    assert_eq!(places, [Rect { x: 100, y: 40, width: 6, height: 4 }]);
+    assert_eq!(Vec::from_iter(session.read_text()?.into_iter().map(|(line, _)| line)), ["CLOCK", "2 s", "✓"]);
+    assert!(session.expect_text(" ").is_err() && session.expect_log("", Duration::ZERO).is_err());
+    Ok(())
+}
