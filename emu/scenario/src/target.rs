@@ -16,6 +16,7 @@ use crate::Fault;
 ///
 /// # Errors
 /// Each method that can fail says by its [`Fault`] whose doing that is: the firmware's, the rig's or the caller's.
+#[allow(clippy::missing_errors_doc, reason = "they are the same for all, and given above")]
 pub trait Target {
     /// What this target is, and what it cannot see.
     fn describe(&self) -> Description;

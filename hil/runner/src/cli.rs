@@ -1,5 +1,6 @@
 //! The command line.
 
+use std::ffi::OsString;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
@@ -7,8 +8,9 @@ use mino_scenario::{Fault, Problem, Status};
 use mino_sim::Device;
 
 use crate::commands::{bringup, check, doctor, explore, flash, list, review, run, screenshot, soak};
+use crate::interrupt;
 use crate::project::{Project, USUAL_NAME, program};
-use crate::{interrupt, terminal};
+use crate::terminal::{self, shown};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -84,8 +86,7 @@ pub fn main_for(device: Device, project: Project) -> ExitCode {
     if cfg!(feature = "window") && arguments.len() == 1 && !project.help_by_default {
         arguments.push("window".into());
     }
-    let cli =
-        Cli::from_arg_matches(&definition().get_matches_from(arguments)).unwrap_or_else(|error| error.exit());
+    let cli = parse(&arguments).unwrap_or_else(|error| error.exit());
     let status = execute(cli.command, &device).unwrap_or_else(|fault| {
         let status = fault.status();
         terminal::complain(Problem::from(fault));
@@ -97,6 +98,16 @@ pub fn main_for(device: Device, project: Project) -> ExitCode {
         Status::RigError => 3,
         Status::Skipped => 130,
         _ => 1,
+    })
+}
+
+/// clap quotes what it refuses as it is, and a file's name may hold anything.
+fn parse(arguments: &[OsString]) -> Result<Cli, clap::Error> {
+    let attempt =
+        |arguments: &[OsString]| Cli::from_arg_matches(&definition().try_get_matches_from(arguments)?);
+    attempt(arguments).map_err(|error| {
+        let as_text: Vec<OsString> = arguments.iter().map(|word| shown(word.as_ref()).into()).collect();
+        attempt(&as_text).err().unwrap_or(error)
     })
 }
 
@@ -149,6 +160,13 @@ mod tests {
         let help = command.get_after_help().map(ToString::to_string).unwrap_or_default();
         let lines = help.lines().map(str::trim).filter(|line| line.starts_with(USUAL_NAME));
         lines.filter_map(|line| line.split("  ").next()?.split(" >").next().map(String::from)).collect()
+    }
+
+    #[test]
+    fn a_refused_argument_stays_text() {
+        let error = parse(&["mino-hil", "run", ".", "--\x1b[2J.yaml"].map(OsString::from)).err().unwrap();
+        let message = error.render().ansi().to_string();
+        assert!(message.contains(r"--\u{1b}[2J.yaml") && !message.contains("\x1b[2J"), "{message}");
     }
 
     #[test]

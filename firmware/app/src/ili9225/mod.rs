@@ -72,6 +72,9 @@ impl<Spi: SpiDevice, Dc: OutputPin, Reset: OutputPin> Ili9225<Spi, Dc, Reset> {
 
     /// Resets the controller and powers it up with the glass still dark. This takes 160 ms, and is also the
     /// way out of standby.
+    ///
+    /// # Errors
+    /// If the bus or a pin fails.
     pub fn start(&mut self, delay: &mut impl DelayNs) -> Result<(), DisplayError> {
         self.forget();
         self.reset.set_low().map_err(|_| DisplayError::ResetPin)?;
@@ -82,11 +85,17 @@ impl<Spi: SpiDevice, Dc: OutputPin, Reset: OutputPin> Ili9225<Spi, Dc, Reset> {
     }
 
     /// Shows what has been drawn. This takes 50 ms.
+    ///
+    /// # Errors
+    /// If the bus or a pin fails.
     pub fn switch_on(&mut self, delay: &mut impl DelayNs) -> Result<(), DisplayError> {
         self.run(SWITCH_ON, delay)
     }
 
     /// Switches the glass and its supplies off. This takes 100 ms.
+    ///
+    /// # Errors
+    /// If the bus or a pin fails.
     pub fn standby(&mut self, delay: &mut impl DelayNs) -> Result<(), DisplayError> {
         self.run(STANDBY, delay)
     }

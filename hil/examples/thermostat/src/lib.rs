@@ -33,6 +33,9 @@ pub fn device() -> Device {
 }
 
 /// The thermostat behind the link, as on the RP2040, but on simulated parts and a pseudo-terminal.
+///
+/// # Errors
+/// If no thread can be started.
 pub fn serve(server: mino::serve::Server) -> std::io::Result<()> {
     server.run(&hardware(), linked::IDENTITY, |board, link| {
         let display = (board.spi_device(), board.dc(), board.reset());

@@ -113,7 +113,7 @@ impl Drop for Lease {
         drop(self.keeper.child.stdin.take());
         // A keeper that is still acquiring is not waited for: it releases whatever it gets.
         if held && let Err(fault) = self.keeper.wait(|_| Ok(false)) {
-            crate::terminal::warn(self.explain("release", fault));
+            crate::terminal::warn(printable(&self.explain("release", fault).to_string()));
         }
     }
 }
