@@ -26,6 +26,8 @@ const OUT: &str = "mino-out";
 /// fails on a stored picture that no scenario uses. A relative `folder` starts at the package's own. Set
 /// `MINO_NO_HANG_TIMERS` to stop the firmware in a debugger.
 ///
+/// Each boot starts this program again, for [fresh RAM](Device::isolated), so do little before this call.
+///
 /// This one knows only the emulator, so its tests fail if `MINO_TARGET` names a board.
 ///
 /// ```no_run
@@ -35,6 +37,7 @@ const OUT: &str = "mino-out";
 /// }
 /// ```
 pub fn test_folder(device: &Device, folder: impl AsRef<Path>) -> ExitCode {
+    let Some(device) = &device.clone().isolated() else { return ExitCode::SUCCESS };
     run_trials(device, folder.as_ref(), &Arguments::from_args(), |device, scenario, out| {
         if let Some(board) = named_board() {
             let remedy = "it needs mino-kit with the `runner` feature";
@@ -62,6 +65,7 @@ pub fn test_folder_on(
     folder: impl AsRef<Path>,
     open: impl Fn(&Device) -> Result<Box<dyn Target>, Fault> + Send + Sync + 'static,
 ) -> ExitCode {
+    let Some(device) = &device.clone().isolated() else { return ExitCode::SUCCESS };
     // With one thread, the tests run on this one.
     let arguments = Arguments { test_threads: Some(1), ..Arguments::from_args() };
     let code = run_trials(device, folder.as_ref(), &arguments, move |device, scenario, out| {

@@ -32,7 +32,10 @@
 //! | `runner` | `main`, and boards as `targets`, also for `test_folder` |
 //! | `probe` | debug probes, through probe-rs; implies `runner` |
 //! | `serve` | the `link` and `serve` modules: a simulated board behind the real link |
-//! | `embassy` | a virtual embassy-time driver |
+//! | `embassy` | a virtual embassy-time driver, and `embassy_spawner!`; implies `critical-section` |
+//! | `critical-section` | an implementation of that crate |
+//! | `defmt` | a global logger for defmt |
+//! | `eh02` | the traits of embedded-hal 0.2, on the same peripherals |
 //!
 //! With none of them, the crate runs snapshot tests on the emulator.
 

@@ -75,12 +75,15 @@ impl Command {
 }
 
 /// Parses the command line and carries it out. `device` is the firmware that the `emu` target runs.
+///
+/// Each boot starts this program again, for [fresh RAM](Device::isolated), so do little before this call.
 pub fn main(device: Device) -> ExitCode {
     main_for(device, Project::default())
 }
 
 /// As [`main`], with a project's own defaults and advice.
 pub fn main_for(device: Device, project: Project) -> ExitCode {
+    let Some(device) = device.isolated() else { return ExitCode::SUCCESS };
     project.adopt();
     let mut arguments: Vec<_> = std::env::args_os().collect();
     if cfg!(feature = "window") && arguments.len() == 1 && !project.help_by_default {

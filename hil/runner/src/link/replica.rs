@@ -141,9 +141,10 @@ impl Replica {
         if frame.bytes > 0 || frame.changed_pixels > 0 {
             self.emit(EventKind::Frame(frame));
         }
-        for finding in self.panel.take_findings() {
-            self.emit(EventKind::Finding(finding));
-        }
+        let findings = self.panel.take_findings().into_iter().map(EventKind::Finding);
+        let repeats = self.panel.take_repeats().into_iter().map(EventKind::Repeats);
+        let hint = self.panel.take_hint().map(EventKind::Hint);
+        findings.chain(repeats).chain(hint).for_each(|kind| self.emit(kind));
         if std::mem::replace(&mut self.settled_tone, self.tone) != self.tone {
             self.emit(EventKind::Tone(self.tone));
         }

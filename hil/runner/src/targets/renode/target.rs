@@ -95,8 +95,10 @@ impl Simulated {
         self.panel.settle(self.renode.wire_time);
         // The tap has already reported the rest.
         let timed = self.panel.take_findings().into_iter().filter(|finding| !finding.check.tap_can_observe());
-        self.findings
-            .extend(timed.map(|finding| Event { at_ms: self.now, kind: EventKind::Finding(finding) }));
+        let repeats =
+            self.panel.take_repeats().into_iter().filter(|repeats| !repeats.check.tap_can_observe());
+        let kinds = timed.map(EventKind::Finding).chain(repeats.map(EventKind::Repeats));
+        self.findings.extend(kinds.map(|kind| Event { at_ms: self.now, kind }));
         sent
     }
 }
