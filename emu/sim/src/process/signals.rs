@@ -116,11 +116,16 @@ fn users_frame(backtrace: &str) -> Option<String> {
             _ => frames.push((line.split_once(": ").map_or(line, |(_, function)| function), None)),
         }
     }
+    // The first frames are the handler's, which shows where this crate's source is.
+    let ours = frames.iter().find_map(|(_, place)| Some(place.as_ref()?.split_once("process/signals.rs")?.0));
     frames.retain(|(function, place)| {
         let owner = function.trim_start_matches(['<', '&']).split_once("::").map(|(owner, _)| owner);
-        owner.is_some_and(|owner| {
-            !["std", "core", "alloc", "mino_sim", "mino_panel", "__rustc"].contains(&owner)
-        }) && !place.is_some_and(|place| place.starts_with("/rustc/"))
+        let is_rust = place.map_or(owner.is_some(), |place| place.contains(".rs:"));
+        is_rust
+            && !owner.is_some_and(|owner| ["std", "core", "alloc", "mino_sim", "mino_panel"].contains(&owner))
+            && !place.is_some_and(|place| {
+                [Some("/rustc/"), ours].iter().flatten().any(|root| place.starts_with(root))
+            })
     });
     let is_own =
         |place: &str| !Path::new(place).iter().any(|folder| folder == "registry" || folder == "checkouts");

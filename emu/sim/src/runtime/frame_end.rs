@@ -15,8 +15,9 @@ const PREAMBLE_BYTES: usize = 11;
 /// Bus time after which the largest area is taken to have been drawn only once. It doubles up to the longest.
 const FIRST_PATIENCE_NANOS: u64 = 500 * NANOS_PER_MS;
 const MOST_DOUBLINGS: u32 = 2;
-/// With more looks than this between two drawings of an area, it is not drawn in every frame.
-const MOST_LOOKS_IN_A_FRAME: u32 = 8;
+/// With more looks than this between two drawings of an area, and not the same number each time, it is not drawn
+/// in every frame.
+const FEW_LOOKS: u32 = 8;
 
 #[derive(Clone, Copy, Default)]
 struct Area {
@@ -36,6 +37,7 @@ pub(super) struct FrameEnds {
     has_looked: bool,
     /// Since the largest area was last begun.
     looks: u32,
+    earlier_looks: u32,
     /// How many looks fall inside each frame, if frames end at the largest area.
     looks_in_frame: u32,
     shown_at: u64,
@@ -68,6 +70,11 @@ impl FrameEnds {
     /// Whether a frame ends at a look that follows traffic.
     pub(super) fn at_look(&mut self, now: u64) -> bool {
         self.forget_stale_area(now);
+        if !self.has_looked {
+            // What came before the loop, such as clearing the screen, will not come again.
+            self.end_run(now);
+            self.largest = None;
+        }
         (self.has_looked, self.looks) = (true, self.looks.saturating_add(1));
         self.looks > self.looks_in_frame
     }
@@ -93,7 +100,8 @@ impl FrameEnds {
         // At 1, 12, 16 or 24 bits a pixel.
         let buries_all = [pixels / 8, pixels * 3 / 2, pixels * 2, pixels * 3].contains(&area.bytes);
         let looks = std::mem::take(&mut self.looks);
-        let ends = looks <= MOST_LOOKS_IN_A_FRAME && (looks != 1 || buries_all);
+        let is_regular = std::mem::replace(&mut self.earlier_looks, looks) == looks || looks <= FEW_LOOKS;
+        let ends = is_regular && (looks != 1 || buries_all);
         self.looks_in_frame = if ends { looks } else { 0 };
         ends
     }

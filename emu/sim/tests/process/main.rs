@@ -1,0 +1,35 @@
+//! Firmware in a process of its own. Each test is started again to become that process.
+
+mod faults;
+mod fresh;
+mod logs;
+
+use mino_sim::panel::Profile;
+use mino_sim::{Board, Device, EventKind, Hardware, Machine, Options};
+
+fn hardware() -> Hardware {
+    Hardware::new(Profile::builtin("ssd1306-i2c").unwrap()).button("a", &["Space"])
+}
+
+fn isolated(hardware: Hardware, main: impl Fn(&Board) + Send + Sync + 'static) -> Device {
+    Device::looping("test", hardware, main).isolated().unwrap()
+}
+
+fn power_on(main: impl Fn(&Board) + Send + Sync + 'static) -> Box<dyn Machine> {
+    isolated(hardware(), main).power_on(Options::default())
+}
+
+/// Lets game time pass, which a delay during start-up does not.
+fn sleep(board: &Board, ms: u64) {
+    embedded_hal::digital::InputPin::is_low(&mut board.button("a")).unwrap();
+    mino_sim::thread::sleep(std::time::Duration::from_millis(ms));
+}
+
+/// Each line as `MS:TEXT`.
+fn log(machine: &mut dyn Machine) -> Vec<String> {
+    let line = |event: mino_sim::Event| match event.kind {
+        EventKind::Log(line) => Some(format!("{}:{line}", event.at_ms)),
+        _ => None,
+    };
+    machine.take_events().into_iter().filter_map(line).collect()
+}
