@@ -97,8 +97,8 @@ impl FrameEnds {
         if self.has_looked && self.looks == 0 {
             return false;
         }
-        // At 1, 12, 16 or 24 bits a pixel.
-        let buries_all = [pixels / 8, pixels * 3 / 2, pixels * 2, pixels * 3].contains(&area.bytes);
+        // At 1, 16 or 24 bits a pixel. Twelve is rarer than three quarters of a screen, which takes as many bytes.
+        let buries_all = [pixels / 8, pixels * 2, pixels * 3].contains(&area.bytes);
         let looks = std::mem::take(&mut self.looks);
         let is_regular = std::mem::replace(&mut self.earlier_looks, looks) == looks || looks <= FEW_LOOKS;
         let ends = is_regular && (looks != 1 || buries_all);
