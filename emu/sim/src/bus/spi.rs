@@ -227,7 +227,7 @@ impl World {
         let chips: Vec<_> =
             is_display_selected.then(|| "the display".to_owned()).into_iter().chain(parts).collect();
         let detail = format!("{} were selected together", chips.join(" and "));
-        self.display.panel.report(Check::Deselected, self.wire, detail);
+        self.display.panel.report(Check::BusContention, self.wire, detail);
     }
 }
 
