@@ -32,7 +32,9 @@ impl Emulated {
 impl From<Crash> for Fault {
     fn from(crash: Crash) -> Self {
         match crash {
-            Crash::UnknownButton(_) | Crash::PartTooBusy(_) => Self::Input(crash.to_string()),
+            Crash::UnknownButton(_) | Crash::BeforeBoot(_) | Crash::PartTooBusy(_) => {
+                Self::Input(crash.to_string())
+            }
             Crash::NoThread(_) | Crash::NoProcess(_) => Self::Rig(crash.to_string()),
             _ => Self::Crash(crash.to_string()),
         }

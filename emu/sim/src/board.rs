@@ -120,15 +120,19 @@ impl Board {
         InputPin::new(self, Source::Input(self.expect_input(name)))
     }
 
-    /// A pin that a part drives.
+    /// A pin that a part drives, or a line of a key matrix.
     #[track_caller]
     pub fn input(&self, part: &str, pin: &str) -> InputPin {
         InputPin::new(self, Source::Input(self.expect_input(&format!("{part}.{pin}"))))
     }
 
-    /// A pin that a part listens to.
+    /// A pin that a part listens to, or a line of a key matrix.
     #[track_caller]
     pub fn output(&self, part: &str, pin: &str) -> OutputPin {
+        let line = self.lock().inputs.find_line(&format!("{part}.{pin}"));
+        if let Some((index, resting)) = line {
+            return OutputPin::new(self, Wire::Matrix { index, resting });
+        }
         OutputPin::new(self, Wire::Part { index: self.expect_part(part), pin: pin.to_owned() })
     }
 
@@ -280,7 +284,7 @@ impl Board {
     }
 
     #[track_caller]
-    fn expect_part(&self, name: &str) -> usize {
+    pub(crate) fn expect_part(&self, name: &str) -> usize {
         let Some(index) = self.lock().part_index(name) else { panic!("the hardware has no part {name:?}") };
         index
     }

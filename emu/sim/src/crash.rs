@@ -34,6 +34,9 @@ pub enum Crash {
     /// The caller named a button that the hardware does not have.
     #[error("there is no button named {0:?}")]
     UnknownButton(String),
+    /// One of [`Options::before_boot`](crate::Options::before_boot) was refused, in these words.
+    #[error("before-boot: {0}")]
+    BeforeBoot(String),
     /// The firmware, or a part, took its process down or had to be stopped with it.
     #[error("the firmware {cause}{}", after("; it was in ", location))]
     Fatal {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use mino_panel::{Check, Profile};
 
 use crate::process::{Isolated, Isolation};
-use crate::{Board, Emulator, Font, Hardware, Machine, Options, Values, process, runtime};
+use crate::{Board, Controls, Emulator, Font, Hardware, Machine, Options, Values, process, runtime};
 
 /// Firmware that is told the time and answers with its next deadline.
 pub trait Firmware {
@@ -136,10 +136,20 @@ impl Device {
         self.hardware.buttons.iter().map(|button| button.name.as_str()).collect()
     }
 
+    /// Every input that is not a button.
+    pub fn controls(&self) -> Controls {
+        Controls::of(&self.hardware, &mut self.hardware.make_parts(0))
+    }
+
+    /// What the parts that have a [`memory`](crate::Part::memory) hold at a cold boot.
+    pub fn memories(&self) -> crate::Memories {
+        let parts = self.hardware.make_parts(0).into_iter();
+        parts.filter_map(|mut slot| Some((slot.name.clone(), slot.memory()?.to_vec()))).collect()
+    }
+
     /// The scenario steps that the parts add, such as `set` and `turn`.
     pub fn steps(&self) -> Vec<String> {
-        let parts = self.hardware.parts.iter().map(|(_, make)| make(0));
-        let mut steps: Vec<_> = parts.flat_map(|part| part.steps()).map(|&step| step.to_owned()).collect();
+        let mut steps: Vec<_> = self.controls().iter().map(|control| control.step.clone()).collect();
         steps.sort();
         steps.dedup();
         steps

@@ -4,8 +4,9 @@ use std::time::Duration;
 
 use mino_panel::{Blank, Picture, Trace};
 
+use crate::machine::resume_press;
 use crate::runtime::FirmwareThread;
-use crate::{Board, ButtonState, Crash, Device, Event, Machine, Options, StepError, Values};
+use crate::{Board, ButtonState, Crash, Device, Event, Machine, Memories, Options, StepError, Values};
 
 /// A booted [`Device`]. Between calls the firmware is at rest and its frame is settled.
 ///
@@ -36,8 +37,10 @@ impl Emulator {
     /// As [`boot`](Self::boot), but keeps a [`crash`](Self::crash) along with the events that led to it.
     pub fn power_on(device: &Device, options: Options) -> Self {
         let board = Board::holding(options.cold_world(device));
-        let firmware =
-            FirmwareThread::boot(device, &board, options.hang_timeout).inspect_err(|_| board.cut_power());
+        let set_up = options.set_up(&mut board.lock());
+        let firmware = set_up
+            .and_then(|()| start(device, &board, options.hang_timeout))
+            .inspect_err(|_| board.cut_power());
         Self { device: device.clone(), board, hang_timeout: options.hang_timeout, firmware }
     }
 
@@ -97,7 +100,10 @@ impl Emulator {
     pub fn press(&mut self, name: &str, release_ms: u64, until_ms: u64) -> Result<(), Crash> {
         let index = self.button(name)?;
         self.board.lock().begin_press(index, release_ms);
-        self.run_until(until_ms.max(release_ms))
+        if self.run_or_reboot(until_ms.max(release_ms))? {
+            return resume_press(self, name, release_ms, until_ms);
+        }
+        Ok(())
     }
 
     /// Runs every deadline up to and including `ms`. A time in the past moves no clock.
@@ -106,11 +112,24 @@ impl Emulator {
     ///
     /// If the firmware crashes.
     pub fn run_until(&mut self, ms: u64) -> Result<(), Crash> {
+        while self.run_or_reboot(ms)? {}
+        Ok(())
+    }
+
+    /// Returns whether a part cut the power on the way, so that the firmware has only just booted.
+    fn run_or_reboot(&mut self, ms: u64) -> Result<bool, Crash> {
         let firmware = self.firmware()?;
-        if !self.board.lock().run_towards(ms) {
-            return Ok(());
+        if self.board.lock().run_towards(ms) {
+            firmware.run().inspect_err(|crash| self.give_up(crash))?;
         }
-        firmware.run().inspect_err(|crash| self.give_up(crash))
+        if self.board.is_powered() { Ok(false) } else { self.reboot().map(|()| true) }
+    }
+
+    fn reboot(&mut self) -> Result<(), Crash> {
+        self.board.restore_power();
+        let firmware = start(&self.device, &self.board, self.hang_timeout);
+        self.firmware = Ok(firmware.inspect_err(|crash| self.give_up(crash))?);
+        Ok(())
     }
 
     /// Cuts the power and boots again. Storage, the seed and held buttons stay; the firmware's own
@@ -120,12 +139,8 @@ impl Emulator {
     ///
     /// If the firmware has crashed, or crashes while booting.
     pub fn power_cycle(&mut self) -> Result<(), Crash> {
-        let rebooted = self.firmware()?.power_off().and_then(|()| {
-            self.board.restore_power();
-            FirmwareThread::boot(&self.device, &self.board, self.hang_timeout)
-        });
-        self.firmware = Ok(rebooted.inspect_err(|crash| self.give_up(crash))?);
-        Ok(())
+        self.firmware()?.power_off().inspect_err(|crash| self.give_up(crash))?;
+        self.reboot()
     }
 
     /// Starts a part's own scenario step, and returns how many milliseconds it takes. Each key of
@@ -133,9 +148,13 @@ impl Emulator {
     ///
     /// # Errors
     ///
-    /// If no such part answers to the step, or it refuses the entry.
+    /// If no such part answers to the step, it refuses the entry, or the firmware crashes.
     pub fn step(&mut self, name: &str, entries: &Values) -> Result<u64, StepError> {
-        self.board.lock().step(name, entries)
+        let lasts_ms = self.board.lock().step(name, entries)?;
+        if self.crash().is_none() {
+            self.run_until(0)?;
+        }
+        Ok(lasts_ms)
     }
 
     fn button(&self, name: &str) -> Result<usize, Crash> {
@@ -150,6 +169,17 @@ impl Emulator {
     fn give_up(&mut self, crash: &Crash) {
         self.board.cut_power();
         self.firmware = Err(crash.clone());
+    }
+}
+
+/// Boots until the power holds.
+fn start(device: &Device, board: &Board, hang_timeout: Option<Duration>) -> Result<FirmwareThread, Crash> {
+    loop {
+        let firmware = FirmwareThread::boot(device, board, hang_timeout)?;
+        if board.is_powered() {
+            return Ok(firmware);
+        }
+        board.restore_power();
     }
 }
 
@@ -212,6 +242,20 @@ impl Machine for Emulator {
 
     fn step(&mut self, name: &str, entries: &Values) -> Result<u64, StepError> {
         self.step(name, entries)
+    }
+
+    fn changed_memories(&mut self) -> Result<Memories, Crash> {
+        Ok(self.board.lock().changed_memories())
+    }
+
+    fn expect_shown(&mut self) -> Result<(), Crash> {
+        self.board.lock().expect_shown();
+        Ok(())
+    }
+
+    fn finish(&mut self) -> Result<(), Crash> {
+        self.board.lock().finish();
+        Ok(())
     }
 }
 

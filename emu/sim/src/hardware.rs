@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use mino_panel::{Check, Level, Profile, SpiSettings};
 
-use crate::Part;
+use crate::part::Slot;
+use crate::{KeyMatrix, Part, TouchAxes};
 
 /// What times the SPI bus until its real settings are stated.
 const ASSUMED_SPI_HZ: u32 = 8_000_000;
@@ -23,6 +24,8 @@ pub struct Hardware {
     pub(crate) bounce: Duration,
     pub(crate) allowed: Vec<Check>,
     pub(crate) parts: Vec<(String, MakePart)>,
+    pub(crate) matrices: Vec<(String, KeyMatrix)>,
+    pub(crate) touch_axes: TouchAxes,
 }
 
 #[derive(Clone)]
@@ -44,6 +47,8 @@ impl Hardware {
             bounce: Duration::ZERO,
             allowed: Vec::new(),
             parts: Vec::new(),
+            matrices: Vec::new(),
+            touch_axes: TouchAxes::default(),
         }
     }
 
@@ -102,6 +107,28 @@ impl Hardware {
         self.parts.retain(|(other, _)| other != name);
         self.parts.push((name.to_owned(), Arc::new(move |seed| Box::new(make(seed)))));
         self
+    }
+
+    /// Says how the touch sensor lies on the glass, if it does not count from the upright top left corner.
+    #[must_use]
+    pub fn touch_axes(mut self, axes: TouchAxes) -> Self {
+        self.touch_axes = axes;
+        self
+    }
+
+    /// The parts, as at a cold boot. Their pins follow the buttons' among the inputs.
+    pub(crate) fn make_parts(&self, seed: u64) -> Vec<Slot> {
+        let mut next_pin = self.buttons.len();
+        let make = |(name, make): &(String, MakePart)| {
+            let mut part = make(seed);
+            if let Some(sensor) = part.touch() {
+                sensor.fit(self.on_sensor((0, 0)).1);
+            }
+            let first_pin = next_pin;
+            next_pin += part.pins().len();
+            Slot::new(name.clone(), part, first_pin)
+        };
+        self.parts.iter().map(make).collect()
     }
 
     pub(crate) fn spi_hz(&self) -> u32 {

@@ -8,6 +8,7 @@ use mino_panel::{Level, Nanos};
 use serde::{Deserialize, Serialize};
 
 use crate::interrupt::Edge;
+use crate::matrix::Matrix;
 
 /// Where a finger has left a button.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -42,6 +43,20 @@ pub(crate) struct Pin {
 }
 
 impl Pin {
+    fn is_active(&self) -> bool {
+        self.level != self.resting
+    }
+
+    /// Returns whether that is an edge.
+    fn move_to(&mut self, level: Level) -> bool {
+        match (std::mem::replace(&mut self.level, level), level) {
+            (Level::Low, Level::High) => self.rises += 1,
+            (Level::High, Level::Low) => self.falls += 1,
+            _ => return false,
+        }
+        true
+    }
+
     pub(crate) fn edges(&self, edge: Edge) -> u64 {
         match edge {
             Edge::Rising => self.rises,
@@ -70,6 +85,9 @@ pub(crate) struct Inputs {
     coming: VecDeque<(Nanos, usize, Change)>,
     /// What scenario steps will do, in order of game time, so that drawing never hides an edge.
     driven: VecDeque<(u64, usize, Level)>,
+    /// When a part or the finger next acts by itself.
+    pub(crate) next_cue_ms: Option<u64>,
+    pub(crate) matrices: Vec<Matrix>,
     bounce: Duration,
     /// The state of the generator that picks the bounce.
     seed: u64,
@@ -96,6 +114,8 @@ impl Inputs {
             pins: pins.map(pin).collect(),
             coming: VecDeque::new(),
             driven: VecDeque::new(),
+            next_cue_ms: None,
+            matrices: Vec::new(),
             bounce,
             seed,
             edges: 0,
@@ -108,6 +128,8 @@ impl Inputs {
     pub(crate) fn power_cycle(&mut self) {
         self.wakers.clear();
         self.pins.iter_mut().for_each(|pin| (pin.is_awaited, pin.handlers) = (false, 0));
+        self.matrices.iter_mut().for_each(|matrix| matrix.driven.clear());
+        self.follow_matrices();
     }
 
     pub(crate) fn await_edge(&mut self, index: usize, waker: &Waker) {
@@ -143,7 +165,7 @@ impl Inputs {
     }
 
     pub(crate) fn next_driven_ms(&self) -> Option<u64> {
-        self.driven.front().map(|&(at_ms, ..)| at_ms)
+        self.driven.front().map(|&(at_ms, ..)| at_ms).into_iter().chain(self.next_cue_ms).min()
     }
 
     pub(crate) fn drive(&mut self, index: usize, level: Level, at_ms: u64) {
@@ -159,12 +181,46 @@ impl Inputs {
     }
 
     pub(crate) fn sample(&mut self, index: usize) -> Level {
-        let pin = &mut self.pins[index];
-        pin.is_awaited = false;
-        if pin.level != pin.resting {
-            pin.unseen_press = None;
+        self.pins[index].is_awaited = false;
+        for seen in self.matrices.iter().flat_map(|matrix| matrix.keys_read_on(index)).chain([index]) {
+            if self.pins[seen].is_active() {
+                self.pins[seen].unseen_press = None;
+            }
         }
-        pin.level
+        self.pins[index].level
+    }
+
+    /// Whether it is down.
+    pub(crate) fn sample_button(&mut self, index: usize) -> bool {
+        self.sample(index) != self.pins[index].resting
+    }
+
+    /// The place and resting level of a key matrix's line.
+    pub(crate) fn find_line(&self, name: &str) -> Option<(usize, Level)> {
+        let index =
+            self.find(name).filter(|index| self.matrices.iter().any(|one| one.lines.contains(index)))?;
+        Some((index, self.pins[index].resting))
+    }
+
+    pub(crate) fn drive_line(&mut self, index: usize, level: Level) {
+        for matrix in self.matrices.iter_mut().filter(|matrix| matrix.lines.contains(&index)) {
+            matrix.driven.retain(|&line| line != index);
+            matrix.driven.extend((level != self.pins[index].resting).then_some(index));
+        }
+        self.follow_matrices();
+    }
+
+    /// These edges are not counted as news, or each scan by polled firmware would have it polled again.
+    fn follow_matrices(&mut self) {
+        for matrix in &self.matrices {
+            let active = matrix.active_lines(|key| self.pins[key].is_active());
+            for line in &matrix.lines {
+                let pin = &mut self.pins[*line];
+                if pin.move_to(if active.contains(line) { opposite(pin.resting) } else { pin.resting }) {
+                    self.wakers.drain(..).for_each(Waker::wake);
+                }
+            }
+        }
     }
 
     /// Carries out every change that is due by `now`.
@@ -213,17 +269,11 @@ impl Inputs {
         }
     }
 
-    fn set_level(&mut self, index: usize, level: Level) {
-        let pin = &mut self.pins[index];
-        if pin.level == level {
-            return;
+    pub(crate) fn set_level(&mut self, index: usize, level: Level) {
+        if self.pins[index].move_to(level) {
+            self.edges += 1;
+            self.wakers.drain(..).for_each(Waker::wake);
+            self.follow_matrices();
         }
-        pin.level = level;
-        match level {
-            Level::High => pin.rises += 1,
-            Level::Low => pin.falls += 1,
-        }
-        self.edges += 1;
-        self.wakers.drain(..).for_each(Waker::wake);
     }
 }

@@ -32,6 +32,7 @@
 
 mod board;
 mod bus;
+mod control;
 mod crash;
 mod device;
 mod emulator;
@@ -41,6 +42,7 @@ mod hardware;
 mod input;
 pub mod interrupt;
 mod machine;
+mod matrix;
 mod options;
 mod part;
 mod parts;
@@ -50,12 +52,14 @@ pub mod stand_in;
 pub mod sync;
 pub mod thread;
 pub mod time;
+mod touch;
 mod value;
 #[cfg(feature = "window")]
 pub mod window;
 mod world;
 
 pub use board::Board;
+pub use control::{Control, Controls, Takes};
 pub use crash::{Crash, Fatal};
 pub use device::{Device, Firmware};
 pub use emulator::Emulator;
@@ -64,15 +68,27 @@ pub use font::{Font, FontError, Glyph};
 pub use hardware::Hardware;
 pub use input::ButtonState;
 pub use machine::Machine;
+pub use matrix::KeyMatrix;
 pub use mino_panel as panel;
-pub use options::Options;
+pub use options::{Memories, Options};
 pub use part::{Ack, Direction, I2cPart, Part, SpiPart, Step, StepError};
-pub use parts::{Eeprom, EepromChip, EepromFile, EepromFileError, Encoder, RegisterSensor};
+pub use parts::{
+    Adc, Cst816s, Eeprom, EepromChip, EepromFile, EepromFileError, Encoder, Ft6x36, Gt911, NorFlash,
+    RegisterSensor, Uart, WallClock, Xpt2046,
+};
 #[doc(hidden)]
 pub use runtime::TaskQueue;
+pub use touch::{TouchAxes, TouchPart};
 pub use value::{Value, Values};
 
 /// The embedded-hal implementations that a [`Board`] hands to firmware.
 pub mod hal {
-    pub use crate::bus::{Buzzer, Delay, I2c, InputPin, Log, OutputPin, SpiBus, SpiDevice, SpiError};
+    #[cfg(feature = "eh02")]
+    pub use crate::bus::Converter;
+    #[cfg(feature = "embedded-storage")]
+    pub use crate::bus::Flash;
+    pub use crate::bus::{
+        AdcChannel, Buzzer, Delay, I2c, InputPin, Log, OutputPin, Pwm, Rtc, SpiBus, SpiDevice, SpiError,
+        Uart, UartError,
+    };
 }

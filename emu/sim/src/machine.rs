@@ -2,7 +2,7 @@
 
 use mino_panel::{Blank, Picture, Trace};
 
-use crate::{ButtonState, Crash, Device, Event, StepError, Values};
+use crate::{ButtonState, Crash, Device, Event, Memories, StepError, Values};
 
 /// A booted [`Device`], in this process or in its own, as [`Device::power_on`] gives it.
 ///
@@ -39,6 +39,9 @@ pub trait Machine: Send {
     /// What [`Part::save`](crate::Part::save) gives for the part of this name.
     fn save_part(&mut self, name: &str) -> Result<Option<Vec<u8>>, Crash>;
 
+    /// The parts' memories that may have changed since the last call.
+    fn changed_memories(&mut self) -> Result<Memories, Crash>;
+
     /// The events since the last call.
     fn take_events(&mut self) -> Vec<Event>;
 
@@ -59,4 +62,22 @@ pub trait Machine: Send {
 
     /// Starts a part's own scenario step, and returns how long it takes.
     fn step(&mut self, name: &str, entries: &Values) -> Result<u64, StepError>;
+
+    /// Makes a finding of a drawing that the glass does not show yet, as on e-paper that was not refreshed.
+    fn expect_shown(&mut self) -> Result<(), Crash>;
+
+    /// Says that the run is over, and makes findings of all that was left undone.
+    fn finish(&mut self) -> Result<(), Crash>;
+}
+
+/// Goes on with a press that a power cut has interrupted.
+pub(crate) fn resume_press(
+    machine: &mut dyn Machine,
+    name: &str,
+    release_ms: u64,
+    until_ms: u64,
+) -> Result<(), Crash> {
+    machine.run_until(release_ms)?;
+    machine.set_button(name, ButtonState::Released)?;
+    machine.run_until(until_ms)
 }

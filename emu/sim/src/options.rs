@@ -7,7 +7,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::part::Kept;
 use crate::world::World;
-use crate::{Device, Hardware};
+use crate::{Crash, Device, Hardware, Values};
+
+/// The [`memory`](crate::Part::memory) of each part that has one, by name.
+pub type Memories = BTreeMap<String, Vec<u8>>;
 
 /// How to boot a [`Device`].
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -23,13 +26,25 @@ pub struct Options {
     pub bounce: Option<Duration>,
     /// The state in which parts begin, by name, as [`Part::save`](crate::Part::save) gave it.
     pub parts: BTreeMap<String, Vec<u8>>,
+    /// What parts' memories begin with.
+    pub memories: Memories,
+    /// Steps to carry out before the firmware first starts.
+    pub before_boot: Vec<(String, Values)>,
 }
 
 impl Options {
     /// No trace, and a hang after 5 s.
     pub fn seeded(seed: u64) -> Self {
         let hang_timeout = Some(Duration::from_secs(5));
-        Self { seed, record_trace: false, hang_timeout, bounce: None, parts: BTreeMap::new() }
+        Self {
+            seed,
+            record_trace: false,
+            hang_timeout,
+            bounce: None,
+            parts: BTreeMap::new(),
+            memories: Memories::new(),
+            before_boot: Vec::new(),
+        }
     }
 
     pub(crate) fn hardware(&self, device: &Device) -> Hardware {
@@ -45,8 +60,19 @@ impl Options {
             if let Some(state) = self.parts.get(&slot.name) {
                 slot.restore(Kept::State(state.clone()));
             }
+            if let (Some(image), Some(memory)) = (self.memories.get(&slot.name), slot.memory()) {
+                let length = memory.len().min(image.len());
+                memory[..length].copy_from_slice(&image[..length]);
+            }
         }
         world
+    }
+
+    pub(crate) fn set_up(&self, world: &mut World) -> Result<(), Crash> {
+        world.follow_parts();
+        let mut steps = self.before_boot.iter();
+        let outcome = steps.try_for_each(|(name, entries)| world.step(name, entries).map(drop));
+        outcome.map_err(|refusal| Crash::BeforeBoot(refusal.to_string()))
     }
 }
 

@@ -17,6 +17,15 @@ pub enum Value {
     Text(String),
 }
 
+impl Value {
+    pub(crate) fn number(&self) -> Result<i64, String> {
+        match self {
+            Self::Number(number) => Ok(*number),
+            Self::Text(text) => Err(format!("expected a whole number, found {text:?}")),
+        }
+    }
+}
+
 impl fmt::Display for Value {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {

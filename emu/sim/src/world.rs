@@ -8,12 +8,18 @@ use crate::bus::{BuzzerState, DisplayWires, LogLines, LogStream};
 use crate::input::{Change, Inputs, opposite};
 use crate::part::Slot;
 use crate::runtime::Schedule;
-use crate::{ButtonState, Crash, Event, EventKind, Hardware, StepError, Value, Values};
+use crate::touch::Finger;
+use crate::{ButtonState, Controls, Crash, Event, EventKind, Hardware, Values};
 
 pub(crate) const NANOS_PER_MS: u64 = 1_000_000;
 
 pub(crate) fn nanos(duration: Duration) -> u64 {
     u64::try_from(duration.as_nanos()).unwrap_or(u64::MAX)
+}
+
+/// Rounded up.
+pub(crate) fn whole_ms(duration: Duration) -> u64 {
+    nanos(duration).div_ceil(NANOS_PER_MS)
 }
 
 pub(crate) struct World {
@@ -29,6 +35,12 @@ pub(crate) struct World {
     pub(crate) parts: Vec<Slot>,
     /// How many of them have their chip select low.
     pub(crate) selected_parts: usize,
+    pub(crate) controls: Controls,
+    pub(crate) finger: Finger,
+    /// The chip's random number generator.
+    pub(crate) random: fastrand::Rng,
+    /// How a boot with a process of its own ends when a part cuts the power.
+    pub(crate) hand_over: Option<fn(&mut Self) -> !>,
     pub(crate) buzzer: BuzzerState,
     pub(crate) log: LogLines,
     pub(crate) log_stream: Option<LogStream>,
@@ -42,12 +54,16 @@ impl World {
     }
 
     pub(crate) fn with_panel(hardware: &Hardware, seed: u64, panel: Panel) -> Self {
-        let parts: Vec<_> =
-            hardware.parts.iter().map(|(name, make)| Slot::new(name.clone(), make(seed))).collect();
+        let mut parts = hardware.make_parts(seed);
         let buttons = hardware.buttons.iter().map(|button| (button.name.clone(), opposite(button.pressed)));
         let part_pins = parts.iter().flat_map(|slot| {
             slot.part().pins().iter().map(|&(pin, level)| (format!("{}.{pin}", slot.name), level))
         });
+        let lines = hardware.matrices.iter().flat_map(|(name, matrix)| matrix.lines(name));
+        let mut inputs = Inputs::new(buttons.chain(part_pins).chain(lines), hardware.bounce, seed);
+        let matrices =
+            hardware.matrices.iter().map(|(name, matrix)| matrix.wired(name, |pin| inputs.find(pin)));
+        inputs.matrices = matrices.collect();
         Self {
             hardware: hardware.clone(),
             seed,
@@ -55,7 +71,11 @@ impl World {
             schedule: Schedule::starting_at(0),
             display: DisplayWires::new(panel, hardware),
             next_movement: None,
-            inputs: Inputs::new(buttons.chain(part_pins), hardware.bounce, seed),
+            inputs,
+            controls: Controls::of(hardware, &mut parts),
+            finger: Finger::default(),
+            random: fastrand::Rng::with_seed(seed),
+            hand_over: None,
             parts,
             selected_parts: 0,
             buzzer: BuzzerState::default(),
@@ -83,6 +103,7 @@ impl World {
         for slot in &mut self.parts {
             slot.power_cycled(self.wire);
         }
+        self.follow_parts();
     }
 
     pub(crate) fn pass(&mut self, nanos: u64) {
@@ -146,33 +167,17 @@ impl World {
         }
     }
 
-    /// Starts a part's own scenario step, and returns how many milliseconds it takes.
-    pub(crate) fn step(&mut self, name: &str, entries: &Values) -> Result<u64, StepError> {
-        entries
-            .iter()
-            .try_fold(0, |longest_ms, (key, value)| Ok(self.step_entry(name, key, value)?.max(longest_ms)))
+    /// Reports a drawing that has been left unfinished or unshown.
+    pub(crate) fn expect_shown(&mut self) {
+        self.display.panel.finish(self.wire);
+        self.emit_findings();
     }
 
-    fn step_entry(&mut self, name: &str, key: &str, value: &Value) -> Result<u64, StepError> {
-        let (part_name, field) = key.split_once('.').map_or((key, None), |(part, field)| (part, Some(field)));
-        let answers = |slot: &Slot| slot.part().steps().contains(&name);
-        let Some(index) = self.part_index(part_name).filter(|&index| answers(&self.parts[index])) else {
-            let known = self.parts.iter().filter(|slot| answers(slot)).map(|slot| slot.name.clone());
-            let (step, part) = (name.to_owned(), part_name.to_owned());
-            return Err(StepError::UnknownPart { step, part, known: known.collect() });
-        };
-        let refused = |reason| StepError::Refused { key: key.to_owned(), reason };
-        let edges = self.parts[index].step(name, field, value).map_err(refused)?;
-
-        let mut lasts_ms = 0;
-        for (pin, level, after) in edges {
-            let input = self.inputs.find(&format!("{part_name}.{pin}"));
-            let input =
-                input.ok_or_else(|| refused(format!("the part drove `{pin}`, which it does not list")))?;
-            let after_ms = nanos(after).div_ceil(NANOS_PER_MS);
-            self.inputs.drive(input, level, self.schedule.now_ms.saturating_add(after_ms));
-            lasts_ms = lasts_ms.max(after_ms);
-        }
-        Ok(lasts_ms)
+    /// Reports all that has been left undone.
+    pub(crate) fn finish(&mut self) {
+        self.judge_touch();
+        self.report_waiting_cuts();
+        self.follow_parts();
+        self.expect_shown();
     }
 }

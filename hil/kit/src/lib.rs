@@ -36,6 +36,9 @@
 //! | `critical-section` | an implementation of that crate |
 //! | `defmt` | a global logger for defmt |
 //! | `eh02` | the traits of embedded-hal 0.2, on the same peripherals |
+//! | `embedded-io` | the traits of embedded-io 0.6 and 0.7, blocking and async, on the UART |
+//! | `embedded-storage` | NOR flash, with the traits of embedded-storage, blocking and async |
+//! | `rand-core` | the traits of rand_core 0.6, 0.9 and 0.10, on `stand_in::Rng` |
 //!
 //! With none of them, the crate runs snapshot tests on the emulator.
 

@@ -38,7 +38,9 @@ impl i2c::I2c for I2c {
             }
             let byte_nanos = wire_nanos(BITS_PER_BYTE, world.hardware.i2c_hz);
             if world.hardware.profile.i2c_address() != Some(address) {
-                return transact_with_part(world, address, operations, byte_nanos);
+                let outcome = transact_with_part(world, address, operations, byte_nanos);
+                world.follow_call();
+                return outcome;
             }
             transact_with_display(world, operations, byte_nanos);
             Ok(())

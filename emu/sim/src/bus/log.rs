@@ -68,6 +68,14 @@ impl fmt::Write for Log {
 }
 
 impl World {
+    /// A line of the board's own, which leaves the firmware's unfinished one as it is.
+    pub(crate) fn log_line(&mut self, line: &str) {
+        let unfinished = std::mem::take(&mut self.log.unfinished);
+        self.log_text(line);
+        self.log_text("\n");
+        self.log.unfinished = unfinished;
+    }
+
     pub(crate) fn log_text(&mut self, text: &str) {
         for character in text.chars() {
             match (self.log.push(character), self.log_stream) {

@@ -32,6 +32,11 @@ pub(crate) enum Wire {
         index: usize,
         pin: String,
     },
+    /// A line of a key matrix, by its place among the inputs.
+    Matrix {
+        index: usize,
+        resting: Level,
+    },
     /// A pin whose level is published under this name.
     Indicator(String),
 }
@@ -41,6 +46,7 @@ impl OutputPin {
         let level = match wire {
             Wire::Display(line) => board.lock().display.panel.level(line),
             Wire::Strobe | Wire::Part { .. } => Level::High,
+            Wire::Matrix { resting, .. } => resting,
             Wire::Data(_) | Wire::Indicator(_) => Level::Low,
         };
         Self { board: board.clone(), wire, level }
@@ -75,11 +81,15 @@ impl OutputPin {
                 let mut world = self.board.lock();
                 let at = world.wire;
                 world.parts[*index].pin_set(pin, level, at);
+                world.follow_call();
                 if pin.eq_ignore_ascii_case(CHIP_SELECT) && world.parts[*index].is_on_spi() {
                     return world.set_chip_select(Some(*index), level);
                 }
                 drop(world);
                 drop(runtime::look(&self.board, Look::Other));
+            }
+            Wire::Matrix { index, .. } => {
+                runtime::look(&self.board, Look::Other).inputs.drive_line(*index, level)
             }
             Wire::Indicator(name) => {
                 self.board.publish(name, Value::from(if level == Level::High { "high" } else { "low" }));

@@ -176,8 +176,9 @@ impl World {
                 slot.deselect(self.wire);
                 self.selected_parts -= 1;
             }
-            _ => {}
+            _ => return,
         }
+        self.follow_call();
     }
 
     #[inline]
@@ -209,7 +210,7 @@ impl World {
         }
         // With nothing selected, the display is the one that complains.
         let reaches_display = is_display_selected || self.selected_parts == 0;
-        exchange(operation, |byte| {
+        let outcome = exchange(operation, |byte| {
             let selected = self.parts.iter_mut().filter(|slot| slot.is_selected);
             let answer = selected.fold(0, |others, slot| others | slot.exchange(byte));
             if !reaches_display {
@@ -218,7 +219,9 @@ impl World {
             }
             self.before_display_data(&[byte]);
             Ok(answer | self.display.exchange(byte, &mut self.wire)?)
-        })
+        });
+        self.follow_call();
+        outcome
     }
 
     #[cold]

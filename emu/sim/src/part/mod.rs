@@ -1,5 +1,6 @@
 //! How to add a part of one's own: a chip on a bus, pins, scenario steps.
 
+mod cues;
 mod slot;
 
 use std::any::Any;
@@ -10,7 +11,7 @@ use mino_panel::{Level, Nanos};
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::slot::{Kept, LONGEST_JOURNAL_BYTES, Slot};
-use crate::Value;
+use crate::{Control, TouchPart, Value};
 
 /// Anything on the board besides the display and the buttons. Implement what applies.
 pub trait Part: Any + Send {
@@ -24,10 +25,20 @@ pub trait Part: Any + Send {
         None
     }
 
+    /// The part's side of the glass, if it is a touch controller.
+    fn touch(&mut self) -> Option<&mut dyn TouchPart> {
+        None
+    }
+
     /// The pins that the part drives, with their resting levels. Firmware reads them through
     /// [`Board::input`](crate::Board::input), and [`Step::drive`] moves them.
     fn pins(&self) -> &'static [(&'static str, Level)] {
         &[]
+    }
+
+    /// The level of one of its [`pins`](Self::pins) that follows the part's state. It is asked after every call.
+    fn level(&self, _pin: &str) -> Option<Level> {
+        None
     }
 
     /// The firmware set a pin that it got from [`Board::output`](crate::Board::output).
@@ -38,6 +49,12 @@ pub trait Part: Any + Send {
         &[]
     }
 
+    /// What its steps take. A step that is described here is refused before a scenario runs if it is wrong, has a
+    /// control in the window, and is part of random play.
+    fn controls(&self) -> Vec<Control> {
+        Vec::new()
+    }
+
     /// Carries out one of [`steps`](Self::steps).
     ///
     /// # Errors
@@ -45,6 +62,31 @@ pub trait Part: Any + Send {
     /// What is wrong with the field or the value, in words for the scenario's author.
     fn step(&mut self, _step: &mut Step<'_>) -> Result<(), String> {
         Ok(())
+    }
+
+    /// The game time, since the first boot, at which the part next acts by itself. It is asked after every call.
+    fn next_wake(&self) -> Option<Duration> {
+        None
+    }
+
+    /// That time has come, rounded up to a millisecond.
+    fn wake(&mut self, _now: Duration) {}
+
+    /// The next line that the part has for the log. It is asked after every call.
+    fn take_log(&mut self) -> Option<String> {
+        None
+    }
+
+    /// What the part stores without power, which the window keeps between runs. Such a part must
+    /// [`save`](Self::save) itself.
+    fn memory(&mut self) -> Option<&mut [u8]> {
+        None
+    }
+
+    /// Whether the power has failed inside the firmware's last call. The firmware then stops where it is and boots
+    /// again, after [`power_cycled`](Self::power_cycled), which must clear this.
+    fn has_cut_power(&self) -> bool {
+        false
     }
 
     /// The power failed and came back.
@@ -112,14 +154,33 @@ pub struct Step<'a> {
     pub field: Option<&'a str>,
     /// The value.
     pub value: &'a Value,
-    pub(crate) edges: Vec<(&'static str, Level, Duration)>,
+    now: Duration,
+    plan: Plan,
+}
+
+/// What a part has made of a step.
+#[derive(Default)]
+pub(crate) struct Plan {
+    edges: Vec<(&'static str, Level, Duration)>,
+    lasts: Duration,
 }
 
 impl Step<'_> {
     /// Moves one of the part's [`pins`](Part::pins) this long after the step begins, in game time rounded
     /// up to a millisecond. The step lasts until its last edge.
     pub fn drive(&mut self, pin: &'static str, level: Level, after: Duration) {
-        self.edges.push((pin, level, after));
+        self.plan.edges.push((pin, level, after));
+        self.last_for(after);
+    }
+
+    /// Makes the step take at least this long.
+    pub fn last_for(&mut self, time: Duration) {
+        self.plan.lasts = self.plan.lasts.max(time);
+    }
+
+    /// Game time since the first boot.
+    pub fn now(&self) -> Duration {
+        self.now
     }
 
     /// The value, if it is a number.
@@ -128,10 +189,7 @@ impl Step<'_> {
     ///
     /// A message fit to return from [`Part::step`].
     pub fn number(&self) -> Result<i64, String> {
-        match self.value {
-            Value::Number(number) => Ok(*number),
-            Value::Text(text) => Err(format!("expected a whole number, found {text:?}")),
-        }
+        self.value.number()
     }
 }
 

@@ -10,8 +10,10 @@ use std::time::Duration;
 use mino_panel::{Level, Nanos};
 use serde::{Deserialize, Serialize};
 
-use super::{Ack, Direction, I2cPart, Part, SpiPart, Step};
+use super::{Ack, Direction, I2cPart, Part, Plan, SpiPart, Step};
 use crate::Value;
+use crate::touch::Point;
+use crate::world::whole_ms;
 
 /// About two bytes are kept for each byte on the part's bus.
 pub(crate) const LONGEST_JOURNAL_BYTES: usize = 256 << 20;
@@ -22,6 +24,11 @@ pub(crate) struct Slot {
     journal: Option<Vec<u8>>,
     /// Whether its chip select is low.
     pub(crate) is_selected: bool,
+    /// The place of its first pin among the inputs.
+    pub(super) first_pin: usize,
+    /// A part is woken once in a millisecond at most, whatever it asks for.
+    may_wake_at_ms: u64,
+    memory_seen: Vec<u8>,
 }
 
 /// What a power cut leaves of a part.
@@ -41,13 +48,24 @@ enum Call<'a> {
     Exchange(u8),
     Deselect(Nanos),
     PinSet(&'a str, Level, Nanos),
-    Step(&'a str, Option<&'a str>, Cow<'a, Value>),
+    Step(&'a str, Option<&'a str>, Cow<'a, Value>, Duration),
+    Sense(Option<Point>, Duration),
+    Wake(Duration),
+    TakeLog,
     PowerCycled(Nanos),
 }
 
 impl Slot {
-    pub(crate) fn new(name: String, part: Box<dyn Part>) -> Self {
-        Self { name, part, journal: None, is_selected: false }
+    pub(crate) fn new(name: String, part: Box<dyn Part>, first_pin: usize) -> Self {
+        Self {
+            name,
+            part,
+            journal: None,
+            is_selected: false,
+            first_pin,
+            may_wake_at_ms: 0,
+            memory_seen: Vec::new(),
+        }
     }
 
     pub(crate) fn part(&self) -> &dyn Part {
@@ -71,16 +89,57 @@ impl Slot {
         self.part.pin_set(pin, level, at);
     }
 
-    /// Returns the edges that the part is to drive.
-    pub(crate) fn step(
+    pub(super) fn step(
         &mut self,
         name: &str,
         field: Option<&str>,
         value: &Value,
-    ) -> Result<Vec<(&'static str, Level, Duration)>, String> {
-        self.note(|| Call::Step(name, field, Cow::Borrowed(value)));
-        let mut step = Step { name, field, value, edges: Vec::new() };
-        self.part.step(&mut step).map(|()| step.edges)
+        now: Duration,
+    ) -> Result<Plan, String> {
+        self.note(|| Call::Step(name, field, Cow::Borrowed(value), now));
+        let mut step = Step { name, field, value, now, plan: Plan::default() };
+        self.part.step(&mut step).map(|()| step.plan)
+    }
+
+    pub(crate) fn senses_touch(&mut self) -> bool {
+        self.part.touch().is_some()
+    }
+
+    pub(crate) fn sense(&mut self, finger: Option<Point>, now: Duration) {
+        if let Some(sensor) = self.part.touch() {
+            sensor.sense(finger, now);
+            self.note(|| Call::Sense(finger, now));
+        }
+    }
+
+    pub(crate) fn has_reported_touch(&mut self) -> bool {
+        self.part.touch().is_some_and(|sensor| sensor.has_reported())
+    }
+
+    pub(super) fn next_wake_ms(&self) -> Option<u64> {
+        Some(whole_ms(self.part.next_wake()?).max(self.may_wake_at_ms))
+    }
+
+    pub(super) fn wake_if_due(&mut self, now_ms: u64) {
+        if self.next_wake_ms().is_some_and(|at_ms| at_ms <= now_ms) {
+            let now = Duration::from_millis(now_ms);
+            self.may_wake_at_ms = now_ms.saturating_add(1);
+            self.note(|| Call::Wake(now));
+            self.part.wake(now);
+        }
+    }
+
+    pub(super) fn take_log(&mut self) -> Option<String> {
+        self.part.take_log().inspect(|_| self.note(|| Call::TakeLog))
+    }
+
+    pub(crate) fn memory(&mut self) -> Option<&mut [u8]> {
+        self.part.memory()
+    }
+
+    pub(super) fn changed_memory(&mut self) -> Option<Vec<u8>> {
+        self.memory_seen = self.part.memory().filter(|memory| **memory != self.memory_seen)?.to_vec();
+        Some(self.memory_seen.clone())
     }
 
     pub(crate) fn power_cycled(&mut self, at: Nanos) {
@@ -126,7 +185,10 @@ impl Slot {
             Call::Exchange(byte) => _ = self.exchange(byte),
             Call::Deselect(at) => self.deselect(at),
             Call::PinSet(pin, level, at) => self.pin_set(pin, level, at),
-            Call::Step(name, field, value) => _ = self.step(name, field, &value),
+            Call::Step(name, field, value, now) => _ = self.step(name, field, &value, now),
+            Call::Sense(finger, now) => self.sense(finger, now),
+            Call::Wake(now) => self.part.wake(now),
+            Call::TakeLog => _ = self.take_log(),
             Call::PowerCycled(at) => self.power_cycled(at),
         }
     }

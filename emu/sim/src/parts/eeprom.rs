@@ -9,8 +9,9 @@ use std::time::Duration;
 use mino_panel::Nanos;
 use serde::{Deserialize, Serialize};
 
+use super::fuse::{CUT_POWER, Fuse, torn};
 use crate::world::nanos;
-use crate::{Ack, Direction, I2cPart, Part};
+use crate::{Ack, Control, Direction, I2cPart, Part, Step};
 
 const ERASED: u8 = 0xFF;
 
@@ -34,6 +35,8 @@ impl EepromChip {
 }
 
 /// A 24-series I2C EEPROM. Losing power during a write cycle leaves that page holding garbage.
+///
+/// `cut-power: { NAME: 17 }` lets 17 more bytes be stored, and cuts the power inside the next.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Eeprom {
     chip: EepromChip,
@@ -45,6 +48,7 @@ pub struct Eeprom {
     page_buffer: Option<Vec<u8>>,
     /// The start of the page last written, and when its cycle ends.
     cycle: Option<(usize, Nanos)>,
+    pub(crate) fuse: Fuse,
 }
 
 impl Eeprom {
@@ -56,7 +60,15 @@ impl Eeprom {
     pub fn new(chip: EepromChip) -> Self {
         assert!(chip.size > 0 && chip.size.is_multiple_of(chip.page), "{chip:?} does not divide into pages");
         let memory = vec![ERASED; chip.size];
-        Self { chip, memory, pointer: 0, address_bytes_due: 0, page_buffer: None, cycle: None }
+        Self {
+            chip,
+            memory,
+            pointer: 0,
+            address_bytes_due: 0,
+            page_buffer: None,
+            cycle: None,
+            fuse: Fuse::Idle,
+        }
     }
 
     /// The chip's memory.
@@ -83,27 +95,40 @@ impl Part for Eeprom {
         Some(self)
     }
 
+    fn steps(&self) -> &'static [&'static str] {
+        &[CUT_POWER]
+    }
+
+    fn controls(&self) -> Vec<Control> {
+        vec![Fuse::control()]
+    }
+
+    fn step(&mut self, step: &mut Step<'_>) -> Result<(), String> {
+        self.fuse.light(step)
+    }
+
+    fn memory(&mut self) -> Option<&mut [u8]> {
+        Some(&mut self.memory)
+    }
+
+    fn has_cut_power(&self) -> bool {
+        self.fuse.is_blown()
+    }
+
     fn power_cycled(&mut self, at: Nanos) {
+        self.fuse.power_cycled();
         if let Some(start) = self.page_being_written(at) {
             fastrand::Rng::with_seed(at.0).fill(&mut self.memory[start..][..self.chip.page]);
         }
         (self.pointer, self.page_buffer, self.cycle) = (0, None, None);
     }
 
-    fn save(&self) -> Option<Vec<u8>> {
-        postcard::to_stdvec(self).ok()
-    }
-
-    fn restore(&mut self, state: &[u8]) {
-        if let Ok(saved) = postcard::from_bytes(state) {
-            *self = saved;
-        }
-    }
+    saved_whole!();
 }
 
 impl I2cPart for Eeprom {
     fn start(&mut self, address: u8, _direction: Direction, at: Nanos) -> Ack {
-        if address != self.chip.address || self.page_being_written(at).is_some() {
+        if address != self.chip.address || self.page_being_written(at).is_some() || self.fuse.is_blown() {
             return Ack::Refused;
         }
         self.address_bytes_due = if self.chip.size > 256 { 2 } else { 1 };
@@ -118,10 +143,12 @@ impl I2cPart for Eeprom {
             return Ack::Accepted;
         }
         let (start, page) = (self.page_start(), self.chip.page);
+        let is_whole = self.fuse.pass(1) == 1;
+        let byte = if is_whole { byte } else { torn(self.memory[self.pointer], byte) };
         self.page_buffer.get_or_insert_with(|| self.memory[start..][..page].to_vec())[self.pointer - start] =
             byte;
         self.pointer = start + (self.pointer + 1) % page;
-        Ack::Accepted
+        if is_whole { Ack::Accepted } else { Ack::Refused }
     }
 
     fn read(&mut self) -> u8 {
@@ -134,7 +161,8 @@ impl I2cPart for Eeprom {
         if let Some(page) = self.page_buffer.take() {
             let start = self.page_start();
             self.memory[start..][..page.len()].copy_from_slice(&page);
-            self.cycle = Some((start, Nanos(at.0.saturating_add(nanos(self.chip.write_cycle)))));
+            let ends = Nanos(at.0.saturating_add(nanos(self.chip.write_cycle)));
+            self.cycle = (!self.fuse.is_blown()).then_some((start, ends));
         }
     }
 }

@@ -4,9 +4,9 @@ use std::time::Duration;
 
 use mino_panel::Level;
 
-use crate::{Part, Step};
+use crate::{Control, Part, Step, Takes};
 
-const MOST_DETENTS_IN_A_STEP: u64 = 1_000;
+const MOST_DETENTS_IN_A_STEP: u32 = 1_000;
 
 /// A detented encoder whose pins `a` and `b` rest high and go through one whole cycle a detent.
 ///
@@ -42,14 +42,12 @@ impl Part for Encoder {
         &["turn"]
     }
 
+    fn controls(&self) -> Vec<Control> {
+        vec![Control::new("turn", "", Takes::Detents(MOST_DETENTS_IN_A_STEP))]
+    }
+
     fn step(&mut self, step: &mut Step<'_>) -> Result<(), String> {
-        if let Some(field) = step.field {
-            return Err(format!("an encoder has no field {field:?}; give the detents after its name"));
-        }
         let detents = step.number()?;
-        if detents.unsigned_abs() > MOST_DETENTS_IN_A_STEP {
-            return Err(format!("one step turns at most {MOST_DETENTS_IN_A_STEP} detents, not {detents}"));
-        }
         let (leads, follows) = if detents > 0 { ("a", "b") } else { ("b", "a") };
         let cycle =
             [(leads, Level::Low), (follows, Level::Low), (leads, Level::High), (follows, Level::High)];

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use mino_panel::Nanos;
 use serde::{Deserialize, Serialize};
 
-use crate::{Ack, Direction, I2cPart, Part, SpiPart, Step};
+use crate::{Ack, Control, Direction, I2cPart, Part, SpiPart, Step, Takes};
 
 /// On SPI, the top bit of the first byte asks for a read.
 const SPI_READ: u8 = 0x80;
@@ -37,14 +37,7 @@ struct Field {
     name: String,
     /// Its registers, the most significant first.
     registers: Vec<u8>,
-}
-
-impl Field {
-    /// Signed or unsigned: which it is, is the firmware's business.
-    fn range(&self) -> RangeInclusive<i128> {
-        let count = 1_i128 << (8 * self.registers.len().min(8));
-        -count / 2..=count - 1
-    }
+    range: RangeInclusive<i64>,
 }
 
 impl RegisterSensor {
@@ -74,7 +67,28 @@ impl RegisterSensor {
     /// Names a reading that `set` can change. List its registers from the most significant down.
     #[must_use]
     pub fn field(mut self, name: &str, registers: &[u8]) -> Self {
-        self.fields.push(Field { name: name.to_owned(), registers: registers.to_vec() });
+        // Signed or unsigned: which it is, is the firmware's business.
+        let range = match 8 * registers.len() {
+            bits @ ..64 => -(1 << bits) / 2..=(1 << bits) - 1,
+            _ => i64::MIN..=i64::MAX,
+        };
+        self.fields.push(Field { name: name.to_owned(), registers: registers.to_vec(), range });
+        self
+    }
+
+    /// Narrows the last field to the readings that the real sensor can give, for scenarios, the window's slider and
+    /// random play.
+    ///
+    /// # Panics
+    ///
+    /// If there is no field yet, or it cannot hold these readings.
+    #[must_use]
+    pub fn within(mut self, range: RangeInclusive<i64>) -> Self {
+        let field = self.fields.last_mut().expect("add a field before its range");
+        let fits =
+            !range.is_empty() && field.range.contains(range.start()) && field.range.contains(range.end());
+        assert!(fits, "the field {:?} cannot hold {range:?}", field.name);
+        field.range = range;
         self
     }
 
@@ -103,19 +117,18 @@ impl Part for RegisterSensor {
         &["set"]
     }
 
-    fn step(&mut self, step: &mut Step<'_>) -> Result<(), String> {
-        let Some(field) = self.fields.iter().find(|field| Some(field.name.as_str()) == step.field) else {
-            let names: Vec<_> = self.fields.iter().map(|field| field.name.as_str()).collect();
-            return Err(format!("after the sensor's name and a dot comes one of: {}", names.join(", ")));
+    fn controls(&self) -> Vec<Control> {
+        let control = |field: &Field| {
+            let bytes = field.registers.iter().map(|&register| self.registers[usize::from(register)]);
+            let initial = bytes.fold(0, |number, byte| number << 8 | i64::from(byte));
+            Control::new("set", &field.name, Takes::Level { range: field.range.clone(), initial })
         };
-        let (mut number, range) = (step.number()?, field.range());
-        if !range.contains(&number.into()) {
-            return Err(format!(
-                "{number} does not fit: the field holds {} to {}",
-                range.start(),
-                range.end()
-            ));
-        }
+        self.fields.iter().map(control).collect()
+    }
+
+    fn step(&mut self, step: &mut Step<'_>) -> Result<(), String> {
+        let field = self.fields.iter().find(|field| Some(field.name.as_str()) == step.field);
+        let (field, mut number) = (field.ok_or("the sensor has no fields")?, step.number()?);
         for &register in field.registers.iter().rev() {
             self.registers[usize::from(register)] = number.to_le_bytes()[0];
             number >>= 8;
@@ -123,15 +136,7 @@ impl Part for RegisterSensor {
         Ok(())
     }
 
-    fn save(&self) -> Option<Vec<u8>> {
-        postcard::to_stdvec(self).ok()
-    }
-
-    fn restore(&mut self, state: &[u8]) {
-        if let Ok(saved) = postcard::from_bytes(state) {
-            *self = saved;
-        }
-    }
+    saved_whole!();
 }
 
 impl I2cPart for RegisterSensor {

@@ -50,10 +50,12 @@ fn power_on(device: &Device, Boot { options, remains, .. }: Boot) -> Board {
         None => {
             let mut world = options.cold_world(device);
             world.parts.iter_mut().for_each(Slot::prepare_to_be_kept);
+            options.set_up(&mut world).unwrap_or_else(|refusal| crash(refusal));
             world
         }
     };
     world.log_stream = Some(LogStream { time: print_time, line: print_line });
+    world.hand_over = Some(lose_power);
     send(&Message::Started);
     BOARD.get_or_init(|| Board::holding(world)).clone()
 }
@@ -116,6 +118,18 @@ fn carry_out(world: &mut World, order: Order) -> Result<Option<Answer>, Crash> {
         Order::Picture => Some(Answer::Picture(world.display.panel.picture().clone())),
         Order::Trace => Some(Answer::Trace(world.display.panel.take_trace())),
         Order::SavePart(name) => Some(Answer::Saved(world.save_part(&name))),
+        Order::ChangedMemories => {
+            let changed = world.changed_memories().into_iter();
+            Some(Answer::Memories(changed.map(|(name, bytes)| (name, bytes.into())).collect()))
+        }
+        Order::ExpectShown => {
+            world.expect_shown();
+            Some(Answer::Done)
+        }
+        Order::Finish => {
+            world.finish();
+            Some(Answer::Done)
+        }
         Order::PowerOff => Some(Answer::Saved(postcard::to_stdvec(&Remains::of(world)?).ok())),
     })
 }
@@ -128,6 +142,17 @@ fn state(world: &mut World, with_values: bool) -> State {
         events: std::mem::take(&mut world.events),
         values: with_values.then(|| world.values.clone()),
     }
+}
+
+fn lose_power(world: &mut World) -> ! {
+    let answer = match Remains::of(world) {
+        // Writing to a vector cannot fail.
+        Ok(remains) => Answer::PowerCut(postcard::to_stdvec(&remains).unwrap_or_default()),
+        Err(cause) => Answer::Crashed(cause, None),
+    };
+    let state = Some(state(world, false));
+    send(&Message::Reply(Box::new(Reply { answer, state, has_logger: !logger::install() })));
+    exit()
 }
 
 fn crash(cause: Crash) -> ! {
@@ -146,8 +171,10 @@ pub(super) fn last_words(cause: Crash) -> Message {
                 .iter()
                 .filter_map(|slot| Some((slot.name.clone(), slot.part().save()?)))
                 .collect();
+            let memories = world.changed_memories();
             let panel = &mut world.display.panel;
-            let wreck = Wreck { picture: panel.picture().clone(), trace: panel.take_trace(), parts };
+            let wreck =
+                Wreck { picture: panel.picture().clone(), trace: panel.take_trace(), parts, memories };
             (state(&mut world, true), wreck)
         })
         .unzip();

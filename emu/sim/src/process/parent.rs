@@ -9,7 +9,8 @@ use mino_panel::{Blank, Picture, Trace};
 use super::Isolation;
 use super::connection::Connection;
 use super::protocol::{Answer, Boot, Order, Reply, Request, State, Wreck};
-use crate::{ButtonState, Crash, Device, Event, Machine, Options, StepError, Values};
+use crate::machine::resume_press;
+use crate::{ButtonState, Crash, Device, Event, Machine, Memories, Options, StepError, Values};
 
 /// A hang is to be reported by the real boot, and need not be waited out in the trial too.
 const TRIAL_HANG_TIMEOUT: Duration = Duration::from_secs(1);
@@ -53,6 +54,14 @@ impl Isolated {
         self.receive().map(drop)
     }
 
+    fn reboot(&mut self, remains: Vec<u8>) -> Result<(), Crash> {
+        // Two boots must not overlap, in case the firmware holds a file or a port.
+        self.process = Err(Crash::Returned);
+        // The remains hold the parts' memories from here on.
+        (self.options.parts, self.options.memories) = Default::default();
+        self.boot(Some(remains))
+    }
+
     /// A program has one logger, the first, and a second attempt leaves no trace. So only a trial boot with none
     /// can tell whether the firmware brings its own.
     fn installs_logger(&self) -> bool {
@@ -70,8 +79,9 @@ impl Isolated {
         self.receive()
     }
 
-    fn run(&mut self, order: Order) -> Result<(), Crash> {
-        let outcome = self.ask(order).map(drop);
+    /// Returns whether a part cut the power on the way, so that the firmware has only just booted.
+    fn run(&mut self, order: Order) -> Result<bool, Crash> {
+        let outcome = self.ask(order).map(|answer| matches!(answer, Answer::PowerCut(_)));
         self.wants_values = false;
         outcome
     }
@@ -94,6 +104,7 @@ impl Isolated {
                 (self.process, self.wreck) = (Err(crash.clone()), wreck);
                 Err(crash)
             }
+            Answer::PowerCut(remains) => self.reboot(remains).map(|()| Answer::PowerCut(Vec::new())),
             answer => Ok(answer),
         }
     }
@@ -165,28 +176,51 @@ impl Machine for Isolated {
     }
 
     fn set_button(&mut self, name: &str, state: ButtonState) -> Result<(), Crash> {
-        self.run(Order::Button(name.to_owned(), state))
+        self.run(Order::Button(name.to_owned(), state)).map(drop)
     }
 
     fn press(&mut self, name: &str, release_ms: u64, until_ms: u64) -> Result<(), Crash> {
-        self.run(Order::Press { button: name.to_owned(), release_ms, until_ms })
+        if self.run(Order::Press { button: name.to_owned(), release_ms, until_ms })? {
+            return resume_press(self, name, release_ms, until_ms);
+        }
+        Ok(())
     }
 
     fn run_until(&mut self, ms: u64) -> Result<(), Crash> {
-        self.run(Order::RunUntil(ms))
+        while self.run(Order::RunUntil(ms))? {}
+        Ok(())
     }
 
     fn power_cycle(&mut self) -> Result<(), Crash> {
         let Answer::Saved(Some(remains)) = self.ask(Order::PowerOff)? else { return Err(out_of_turn()) };
-        // Two boots must not overlap, in case the firmware holds a file or a port.
-        self.process = Err(Crash::Returned);
-        self.boot(Some(remains))
+        self.reboot(remains)
     }
 
     fn step(&mut self, name: &str, entries: &Values) -> Result<u64, StepError> {
-        match self.ask(Order::Step(name.to_owned(), entries.clone()))? {
-            Answer::Stepped(outcome) => outcome,
-            _ => Err(out_of_turn().into()),
+        let Answer::Stepped(outcome) = self.ask(Order::Step(name.to_owned(), entries.clone()))? else {
+            return Err(out_of_turn().into());
+        };
+        if self.state.deadline.is_some_and(|deadline| deadline <= self.state.now_ms) {
+            self.run_until(0)?;
         }
+        outcome
+    }
+
+    fn changed_memories(&mut self) -> Result<Memories, Crash> {
+        let in_answer = |answer| match answer {
+            Answer::Memories(all) => {
+                Some(all.into_iter().map(|(name, bytes)| (name, bytes.into_vec())).collect())
+            }
+            _ => None,
+        };
+        self.look(Order::ChangedMemories, in_answer, |wreck| std::mem::take(&mut wreck.memories))
+    }
+
+    fn expect_shown(&mut self) -> Result<(), Crash> {
+        self.ask(Order::ExpectShown).map(drop)
+    }
+
+    fn finish(&mut self) -> Result<(), Crash> {
+        self.ask(Order::Finish).map(drop)
     }
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use mino_panel::{Blank, Picture, Trace};
 use serde::{Deserialize, Serialize};
 
-use crate::{ButtonState, Crash, Event, Options, StepError, Values};
+use crate::{ButtonState, Crash, Event, Memories, Options, StepError, Values};
 
 /// The parent's first message.
 #[derive(Serialize, Deserialize)]
@@ -37,6 +37,9 @@ pub(super) enum Order {
     Picture,
     Trace,
     SavePart(String),
+    ChangedMemories,
+    ExpectShown,
+    Finish,
     PowerOff,
 }
 
@@ -79,6 +82,9 @@ pub(super) enum Answer {
     Picture(Picture),
     Trace(Trace),
     Saved(#[serde(with = "serde_bytes")] Option<Vec<u8>>),
+    Memories(Vec<(String, serde_bytes::ByteBuf)>),
+    /// A part has cut the power, and the process has ended, leaving this.
+    PowerCut(#[serde(with = "serde_bytes")] Vec<u8>),
     /// The process has ended with this.
     Crashed(Crash, Option<Wreck>),
 }
@@ -89,4 +95,5 @@ pub(super) struct Wreck {
     pub(super) picture: Picture,
     pub(super) trace: Trace,
     pub(super) parts: BTreeMap<String, Vec<u8>>,
+    pub(super) memories: Memories,
 }

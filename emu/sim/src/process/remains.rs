@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::bus::BuzzerState;
 use crate::input::Inputs;
 use crate::part::Kept;
+use crate::touch::Finger;
 use crate::world::World;
 use crate::{Crash, Hardware};
 
@@ -17,6 +18,8 @@ pub(super) struct Remains {
     panel: mino_panel::Remains,
     inputs: Inputs,
     buzzer: BuzzerState,
+    finger: Finger,
+    random_state: u64,
     parts: Vec<Kept>,
 }
 
@@ -33,6 +36,8 @@ impl Remains {
             panel: world.display.panel.remains(world.wire),
             inputs: world.inputs.clone(),
             buzzer: world.buzzer.clone(),
+            finger: world.finger.clone(),
+            random_state: world.random.get_seed(),
         })
     }
 
@@ -40,6 +45,7 @@ impl Remains {
     pub(super) fn restore(self, hardware: &Hardware, seed: u64) -> World {
         let mut world = World::with_panel(hardware, seed, Panel::resume(&hardware.profile, self.panel, seed));
         (world.wire, world.inputs, world.buzzer) = (self.wire, self.inputs, self.buzzer);
+        (world.finger, world.random) = (self.finger, fastrand::Rng::with_seed(self.random_state));
         world.parts.iter_mut().zip(self.parts).for_each(|(slot, kept)| slot.restore(kept));
         world.restart(self.now_ms);
         world

@@ -274,7 +274,7 @@ impl World {
             self.log_stream.inspect(|stream| (stream.time)(until_ms));
         }
         self.inputs.catch_up(self.wire);
-        self.inputs.catch_up_driven(until_ms);
+        self.catch_up_driven(until_ms);
     }
 
     /// Adds a thread that is ready to run, and returns its place.

@@ -1,0 +1,44 @@
+//! The firmware's hold on a part that sits on no bus.
+
+use std::any::type_name;
+use std::marker::PhantomData;
+use std::time::Duration;
+
+use crate::world::World;
+use crate::{Board, Part};
+
+pub(super) struct Handle<P> {
+    pub(super) board: Board,
+    index: usize,
+    part: PhantomData<fn() -> P>,
+}
+
+impl<P: Part> Handle<P> {
+    #[track_caller]
+    pub(super) fn new(board: &Board, name: &str) -> Self {
+        let index = board.expect_part(name);
+        let is_such = board.lock().parts[index].downcast::<P>().is_some();
+        assert!(
+            is_such,
+            "the part {name:?} is no {}",
+            type_name::<P>().rsplit(':').next().unwrap_or_default()
+        );
+        Self { board: board.clone(), index, part: PhantomData }
+    }
+
+    pub(super) fn part<'a>(&self, world: &'a mut World) -> &'a mut P {
+        world.parts[self.index].downcast().expect("a part keeps its type")
+    }
+}
+
+impl<P> Clone for Handle<P> {
+    fn clone(&self) -> Self {
+        Self { board: self.board.clone(), ..*self }
+    }
+}
+
+impl World {
+    pub(super) fn game_time(&self) -> Duration {
+        Duration::from_millis(self.schedule.now_ms)
+    }
+}

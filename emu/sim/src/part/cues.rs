@@ -1,0 +1,105 @@
+//! What passes between the parts and the rest of the world: steps, game time, pins, and the power.
+
+use std::time::Duration;
+
+use crate::control::split_key;
+use crate::world::{World, whole_ms};
+use crate::{Eeprom, Memories, NorFlash, StepError, Value, Values, runtime};
+
+impl World {
+    /// Starts a step, and returns how many milliseconds it takes.
+    pub(crate) fn step(&mut self, name: &str, entries: &Values) -> Result<u64, StepError> {
+        let now_ms = self.schedule.now_ms;
+        let lasts_ms = if let Some(gesture) = self.controls.gesture(name, entries).transpose()? {
+            self.finger.begin(&gesture, now_ms);
+            gesture.lasts_ms
+        } else {
+            self.controls.check(name, entries)?;
+            let mut each = entries.iter().map(|(key, value)| self.step_entry(name, key, value));
+            each.try_fold(0, |longest_ms, ms| ms.map(|ms| ms.max(longest_ms)))?
+        };
+        self.follow_parts();
+        self.catch_up_driven(now_ms);
+        Ok(lasts_ms)
+    }
+
+    fn step_entry(&mut self, name: &str, key: &str, value: &Value) -> Result<u64, StepError> {
+        let (part, field) = split_key(key);
+        let Some(index) = self.part_index(part).filter(|_| self.controls.iter().next().is_some()) else {
+            return Err(StepError::UnknownPart { step: name.into(), part: part.into(), known: Vec::new() });
+        };
+        let refused = |reason| StepError::Refused { key: key.to_owned(), reason };
+        let now_ms = self.schedule.now_ms;
+        let plan =
+            self.parts[index].step(name, field, value, Duration::from_millis(now_ms)).map_err(refused)?;
+        for (pin, level, after) in plan.edges {
+            let input = self.inputs.find(&format!("{part}.{pin}"));
+            let input =
+                input.ok_or_else(|| refused(format!("the part drove `{pin}`, which it does not list")))?;
+            self.inputs.drive(input, level, now_ms.saturating_add(whole_ms(after)));
+        }
+        Ok(whole_ms(plan.lasts))
+    }
+
+    /// Carries out, in order, what steps and parts have made due by `now_ms`.
+    pub(crate) fn catch_up_driven(&mut self, now_ms: u64) {
+        while let Some(at_ms) = self.inputs.next_cue_ms.filter(|&at_ms| at_ms <= now_ms) {
+            self.inputs.catch_up_driven(at_ms);
+            self.move_finger(at_ms);
+            self.parts.iter_mut().for_each(|slot| slot.wake_if_due(at_ms));
+            self.follow_parts();
+        }
+        self.inputs.catch_up_driven(now_ms);
+    }
+
+    /// Takes up what the parts' last calls have changed.
+    pub(crate) fn follow_parts(&mut self) {
+        for index in 0..self.parts.len() {
+            let slot = &self.parts[index];
+            for (offset, (pin, _)) in slot.part().pins().iter().enumerate() {
+                if let Some(level) = slot.part().level(pin) {
+                    self.inputs.set_level(slot.first_pin + offset, level);
+                }
+            }
+            while let Some(line) = self.parts[index].take_log() {
+                self.log_line(&format!("{}: {line}", self.parts[index].name));
+            }
+        }
+        let wakes = self.parts.iter().filter_map(|slot| slot.next_wake_ms());
+        self.inputs.next_cue_ms = wakes.chain(self.finger.next_ms()).min();
+    }
+
+    /// The same after a call of the firmware's, which goes no further if the part has cut the power.
+    pub(crate) fn follow_call(&mut self) {
+        // Polled firmware would be called again for each edge that it has caused itself, without end.
+        let edges = self.inputs.edges;
+        self.follow_parts();
+        self.inputs.edges = edges;
+        let Some(slot) = self.parts.iter().find(|slot| slot.part().has_cut_power()) else { return };
+        if runtime::can_stop() {
+            self.log_line(&format!("(the power fails while `{}` is being written)", slot.name));
+            if let Some(hand_over) = self.hand_over {
+                hand_over(self);
+            }
+            runtime::expect_board().cut_power();
+            runtime::stop();
+        }
+    }
+
+    /// The parts' memories that are not what they were at the last call.
+    pub(crate) fn changed_memories(&mut self) -> Memories {
+        self.parts.iter_mut().filter_map(|slot| Some((slot.name.clone(), slot.changed_memory()?))).collect()
+    }
+
+    pub(crate) fn report_waiting_cuts(&mut self) {
+        for index in 0..self.parts.len() {
+            let slot = &mut self.parts[index];
+            let in_flash = slot.downcast::<NorFlash>().and_then(|flash| flash.fuse.bytes_left());
+            if let Some(bytes) = in_flash.or_else(|| slot.downcast::<Eeprom>()?.fuse.bytes_left()) {
+                let detail =
+                    format!("(`{}` had {bytes} more bytes to write before the power failed)", slot.name);
+                self.log_line(&detail);
+            }
+        }
+    }
+}

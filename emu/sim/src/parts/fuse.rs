@@ -1,0 +1,60 @@
+//! The `cut-power` step, for parts that store bytes.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Control, Step, Takes};
+
+pub(super) const CUT_POWER: &str = "cut-power";
+
+/// Counts the bytes that a part may still write before the power fails.
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Fuse {
+    #[default]
+    Idle,
+    Lit(usize),
+    Blown,
+}
+
+impl Fuse {
+    pub(super) fn control() -> Control {
+        Control::new(CUT_POWER, "", Takes::ByteCount)
+    }
+
+    pub(super) fn light(&mut self, step: &Step<'_>) -> Result<(), String> {
+        *self = Self::Lit(usize::try_from(step.number()?).unwrap_or(usize::MAX));
+        Ok(())
+    }
+
+    /// How many of these bytes are written whole. If that is not all, the power has failed.
+    pub(super) fn pass(&mut self, bytes: usize) -> usize {
+        match *self {
+            Self::Idle => bytes,
+            Self::Lit(left) => {
+                *self = left.checked_sub(bytes).map_or(Self::Blown, Self::Lit);
+                left.min(bytes)
+            }
+            Self::Blown => 0,
+        }
+    }
+
+    pub(super) fn is_blown(self) -> bool {
+        self == Self::Blown
+    }
+
+    /// One that is still lit stays so, to cut a write during the boot.
+    pub(super) fn power_cycled(&mut self) {
+        if self.is_blown() {
+            *self = Self::Idle;
+        }
+    }
+
+    pub(crate) fn bytes_left(self) -> Option<usize> {
+        if let Self::Lit(left) = self { Some(left) } else { None }
+    }
+}
+
+/// A byte whose write was cut short: every other one of the bits that were to change has.
+pub(super) fn torn(old: u8, new: u8) -> u8 {
+    let changing = (0..8).map(|bit| 1_u8 << bit).filter(|mask| (old ^ new) & mask != 0);
+    changing.skip(1).step_by(2).fold(old, |byte, mask| byte ^ mask)
+}
