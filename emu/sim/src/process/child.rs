@@ -22,7 +22,7 @@ pub(super) static SENDING: Mutex<()> = Mutex::new(());
 
 /// Becomes the firmware.
 pub(super) fn serve(device: &Device) -> ! {
-    let Ok(boot) = stream::decode::<Boot>(&mut io::stdin().lock()) else { exit() };
+    let Ok(boot) = stream::read_request::<Boot>() else { exit() };
     if boot.device != device.name() {
         let found = format!("started again, the program made the device {:?} instead", device.name());
         crash(Crash::NoProcess(found));
@@ -75,7 +75,7 @@ impl Host for Parent {
             let state = Some(state(&mut board.lock(), wants_values));
             let request = watchdog::paused(|| {
                 send(&Message::Reply(Box::new(Reply { answer, state, has_logger: !logger::install() })));
-                stream::decode::<Request>(&mut io::stdin().lock())
+                stream::read_request::<Request>()
             });
             let Ok(request) = request else { exit() };
             self.wants_values.store(request.wants_values, Ordering::Relaxed);

@@ -9,6 +9,7 @@ use std::time::Duration;
 use serde::Serialize;
 
 use super::Isolation;
+use super::pipe::Watched;
 use super::protocol::{Boot, Message, Reply};
 use super::stream::{self, Item};
 use crate::bus::LogLines;
@@ -21,7 +22,7 @@ const LONGEST_START: Duration = Duration::from_secs(60);
 pub(super) struct Connection {
     child: Arc<Mutex<Child>>,
     input: ChildStdin,
-    output: BufReader<ChildStdout>,
+    output: BufReader<Watched<ChildStdout>>,
     /// Dropped when the firmware starts.
     start_timer: Option<mpsc::Sender<()>>,
     log: Printed,
@@ -56,7 +57,7 @@ impl Connection {
         let mut this = Self {
             child: Arc::new(Mutex::new(child)),
             input,
-            output: BufReader::with_capacity(1 << 16, output),
+            output: BufReader::with_capacity(1 << 16, Watched::new(output)),
             start_timer: Some(start_timer),
             log: Printed { at_ms, ..Printed::default() },
         };

@@ -11,6 +11,7 @@ mod connection;
 mod defmt;
 mod logger;
 mod parent;
+mod pipe;
 mod protocol;
 mod remains;
 #[cfg(unix)]

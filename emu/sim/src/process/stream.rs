@@ -4,11 +4,13 @@
 //! after its length. Everything else shares its standard output with what the firmware prints, which keeps it all in
 //! order, and is set apart by a mark that cannot occur in text.
 
-use std::io::{self, BufRead, Read, Write};
+use std::io::{self, BufRead, BufReader, Read, Stdin, Write};
+use std::sync::{LazyLock, Mutex, PoisonError};
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use super::pipe::Watched;
 use super::protocol::Message;
 
 const MARK: [u8; 4] = *b"\xFFmno";
@@ -39,11 +41,18 @@ pub(super) fn encode(prefix: &[u8], value: &impl Serialize) -> io::Result<Vec<u8
     Ok(bytes)
 }
 
-pub(super) fn decode<T: DeserializeOwned>(input: &mut impl Read) -> io::Result<T> {
+fn decode<T: DeserializeOwned>(input: &mut impl Read) -> io::Result<T> {
     let length = u64::from_le_bytes(read_array(input)?);
     let mut bytes = Vec::with_capacity(length.min(1 << 20) as usize);
     input.take(length).read_to_end(&mut bytes)?;
     postcard::from_bytes(&bytes).map_err(io::Error::other)
+}
+
+/// Reads the parent's next message, in the firmware's process.
+pub(super) fn read_request<T: DeserializeOwned>() -> io::Result<T> {
+    static INPUT: LazyLock<Mutex<BufReader<Watched<Stdin>>>> =
+        LazyLock::new(|| Mutex::new(BufReader::with_capacity(1 << 16, Watched::new(io::stdin()))));
+    decode(&mut *INPUT.lock().unwrap_or_else(PoisonError::into_inner))
 }
 
 pub(super) fn write_message(output: &mut impl Write, message: &Message) -> io::Result<()> {

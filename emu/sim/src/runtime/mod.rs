@@ -23,6 +23,8 @@ pub(crate) use delay::{block_for, sleep_for};
 pub use executor::{TaskQueue, block_on};
 pub(crate) use handlers::{Trigger, add_handler, remove_handler, wait_for_interrupt};
 pub(crate) use in_process::FirmwareThread;
+#[cfg(unix)]
+pub(crate) use inbox::Spinner;
 pub(crate) use pace::{Look, look, on_bus, share_bus_time};
 pub(crate) use schedule::Schedule;
 pub(crate) use styles::{run_async, run_looping, run_polled};

@@ -1,0 +1,38 @@
+//! Reading from the other process without falling asleep at every turn.
+
+use std::io::{self, Read};
+
+/// A pipe that is watched for a moment before a read blocks. Waking a process costs more than most turns do.
+pub(super) struct Watched<R> {
+    pipe: R,
+    #[cfg(unix)]
+    spinner: crate::runtime::Spinner,
+}
+
+impl<R> Watched<R> {
+    pub(super) fn new(pipe: R) -> Self {
+        Self {
+            pipe,
+            #[cfg(unix)]
+            spinner: Default::default(),
+        }
+    }
+}
+
+#[cfg(unix)]
+impl<R: Read + std::os::fd::AsRawFd> Read for Watched<R> {
+    #[expect(unsafe_code)]
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let mut pipe = libc::pollfd { fd: self.pipe.as_raw_fd(), events: libc::POLLIN, revents: 0 };
+        // SAFETY: it is given one valid `pollfd`, and told so.
+        self.spinner.spin(|| (unsafe { libc::poll(&mut pipe, 1, 0) } != 0).then_some(()));
+        self.pipe.read(buffer)
+    }
+}
+
+#[cfg(not(unix))]
+impl<R: Read> Read for Watched<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.pipe.read(buffer)
+    }
+}
