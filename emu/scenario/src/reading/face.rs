@@ -54,7 +54,8 @@ impl Shape {
         for (x, y) in ink() {
             is_ink[(y - rows.start) as usize * columns.len() + (x - columns.start) as usize] = true;
         }
-        let (character, advance, weight) = (glyph.character, glyph.advance.into(), glyph.ink.len() as u32);
+        let (character, advance, weight) =
+            (glyph.character, glyph.advance.into(), is_ink.iter().map(|&is_ink| u32::from(is_ink)).sum());
         Some(Self {
             character,
             advance,
@@ -79,7 +80,7 @@ impl Shape {
 
     /// A dot or a bar, which any drawing is full of.
     pub(super) fn is_solid(&self) -> bool {
-        !self.is_ink.contains(&false)
+        self.weight as usize == self.is_ink.len()
     }
 
     /// Whether the two differ at most in the space beside them.

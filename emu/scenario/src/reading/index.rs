@@ -7,10 +7,12 @@ use super::face::{Face, Point, Shape, Want};
 use crate::Font;
 
 const LEAF_SIZE: usize = 12;
+/// How far a signature reaches to the left of its corner, and above it.
+pub(super) const REACH: i32 = 6;
 
 /// The points of a signature from its corner, in the order of its bits.
 pub(super) fn window() -> impl Iterator<Item = Point> {
-    (0..64).map(|bit| (bit % 8 - 6, bit / 8 - 6))
+    (0..64).map(|bit| (bit % 8 - REACH, bit / 8 - REACH))
 }
 
 /// The neighbours of a corner that can join it to the rest of its glyph.

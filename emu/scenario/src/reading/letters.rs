@@ -5,11 +5,11 @@ use std::collections::BTreeMap;
 use mino_panel::{Picture, Rect};
 
 use super::face::{Face, Point, Shape, Want};
-use super::index::{Index, JOINS, window};
+use super::index::{Index, JOINS, REACH, window};
 
 const LARGEST_SCALE: i32 = 32;
 /// No pixel has this colour.
-const OFF_SCREEN: u32 = u32::MAX;
+pub(super) const OFF_SCREEN: u32 = u32::MAX;
 
 #[derive(Clone, Copy)]
 pub(super) struct Screen<'a> {
@@ -26,6 +26,21 @@ impl<'a> Screen<'a> {
     pub(super) fn at(self, (x, y): Point) -> u32 {
         let is_on = x >= 0 && x < self.width && y >= 0 && y < self.height;
         if is_on { self.pixels[(y * self.width + x) as usize] } else { OFF_SCREEN }
+    }
+
+    /// Which points of the [`window`] at a corner have its colour.
+    fn signature(self, (x, y): Point, scale: i32) -> u64 {
+        let ink = self.at((x, y));
+        if scale > 1 || x < REACH || y < REACH || x + 1 == self.width || y + 1 == self.height {
+            let is_ink = |(dx, dy)| self.at((x + dx * scale, y + dy * scale)) == ink;
+            return window().zip(0..).map(|(point, bit)| u64::from(is_ink(point)) << bit).sum();
+        }
+        let row = |row: i32| {
+            let pixels = &self.pixels[((y - REACH + row) * self.width + x - REACH) as usize..][..8];
+            u64::from(pixels.iter().rev().fold(0_u8, |bits, &pixel| bits << 1 | u8::from(pixel == ink)))
+                << (8 * row)
+        };
+        (0..8).map(row).sum()
     }
 }
 
@@ -70,8 +85,9 @@ impl<'a> Row<'a> {
             return None;
         }
         // One pixel of each block at a time, since most wrong glyphs fail on the first pass.
-        for (dx, dy) in (0..self.scale * self.scale).map(|at| (at % self.scale, at / self.scale)) {
-            for &(point, want) in self.face.wants(shape) {
+        let wants = self.face.wants(shape);
+        for (dx, dy) in (0..self.scale).flat_map(|dy| (0..self.scale).map(move |dx| (dx, dy))) {
+            for &(point, want) in wants {
                 let (x, y) = self.place(pen, point);
                 let colour = screen.at((x + dx, y + dy));
                 let fits = match want {
@@ -92,14 +108,21 @@ impl<'a> Row<'a> {
 
     /// Adds the `loose` glyphs that stand beside a letter, or a space away.
     fn grow(self, screen: Screen<'_>, loose: &[usize], letters: &mut Vec<Letter<'a>>) {
+        let (starts, ends): (Vec<_>, Vec<_>) =
+            letters.iter().map(|letter| (letter.x, self.pen_after(letter))).unzip();
         let mut next = 0;
         while let Some(&letter) = letters.get(next) {
             next += 1;
+            let has_next = starts.contains(&self.pen_after(&letter));
+            let has_previous = ends.contains(&letter.x);
             for gap in [0, self.face.space * self.scale] {
                 let (after, before) = (self.pen_after(&letter) + gap, letter.x - gap);
                 for shape in loose.iter().map(|&index| &self.face.shapes[index]) {
-                    for pen in [after, before - shape.advance * self.scale] {
-                        if let Some(found) = self.fit(screen, shape, pen, letter.paper)
+                    for (pen, is_taken) in
+                        [(after, has_next), (before - shape.advance * self.scale, has_previous)]
+                    {
+                        if !is_taken
+                            && let Some(found) = self.fit(screen, shape, pen, letter.paper)
                             && !letters.iter().any(|known| known.x == pen && std::ptr::eq(known.shape, shape))
                         {
                             letters.push(found);
@@ -113,6 +136,7 @@ impl<'a> Row<'a> {
 
 pub(super) fn find<'a>(screen: Screen<'_>, index: &'a Index) -> Vec<(Row<'a>, Vec<Letter<'a>>)> {
     let mut rows: BTreeMap<_, Vec<Letter<'a>>> = BTreeMap::new();
+    let mut fruitless = [0; 251];
     for (x, y) in (0..screen.height).flat_map(|y| (0..screen.width).map(move |x| (x, y))) {
         let ink = screen.at((x, y));
         let is_ink = |(dx, dy): Point| screen.at((x + dx, y + dy)) == ink;
@@ -123,9 +147,14 @@ pub(super) fn find<'a>(screen: Screen<'_>, index: &'a Index) -> Vec<(Row<'a>, Ve
             is_ink((-back, 0)) && is_ink((0, -back)) && !is_ink((1, -back)) && !is_ink((-back, 1))
         };
         for scale in (0..LARGEST_SCALE).take_while(is_block).map(|back| back + 1) {
-            let bits =
-                window().zip(0..).map(|((dx, dy), bit)| u64::from(is_ink((dx * scale, dy * scale))) << bit);
-            index.look_up(bits.sum(), &mut |seed| {
+            let signature = screen.signature((x, y), scale);
+            // A pattern or a dither has the same few corners all over.
+            let memo = &mut fruitless[(signature % 251) as usize];
+            if std::mem::replace(memo, signature) == signature {
+                continue;
+            }
+            index.look_up(signature, &mut |seed| {
+                *memo = 0;
                 let face = &index.faces[seed.face];
                 let row = Row { face, scale, y: y + 1 - (seed.corner.1 + 1) * scale };
                 let pen = x + 1 - (seed.corner.0 + 1) * scale;

@@ -124,7 +124,8 @@ fn assert_read(
             _ => miss.insert(at, other),
         }
         let miss = String::from_iter(miss);
-        assert_eq!(reading.find(&miss), [], "seed {seed}: {miss:?} in {text:?}");
+        let is_part = text.contains(&miss.split_whitespace().collect::<Vec<_>>().join(" "));
+        assert!(is_part || reading.find(&miss).is_empty(), "seed {seed}: {miss:?} in {text:?}");
     }
 }
 

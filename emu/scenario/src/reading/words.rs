@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use mino_panel::{Picture, Rect};
 
 use super::face::{Point, Want};
-use super::letters::{Letter, Row, Screen};
+use super::letters::{Letter, OFF_SCREEN, Row, Screen};
 
 /// Letters that each start where the last one left the pen.
 pub(super) struct Word<'a> {
@@ -24,6 +24,15 @@ impl Word<'_> {
             let wants = self.row.face.wants(letter.shape).iter().filter(move |(_, want)| *want == kind);
             wants.map(move |&(point, _)| (self.row.place(letter.x, point), letter))
         })
+    }
+
+    /// Whether it is one letter whose ink goes on to its left, and which the edge of the screen completes.
+    fn is_background(&self, screen: Screen<'_>) -> bool {
+        self.letters.len() == 1
+            && self.points(Want::NotInk).any(|(point, _)| screen.at(point) == OFF_SCREEN)
+            && self
+                .points(Want::Ink)
+                .any(|((x, y), letter)| x == self.ink.0.x as i32 && screen.at((x - 1, y)) == letter.ink)
     }
 
     /// Whether all ink where glyphs may reach into each other is some letter's.
@@ -62,7 +71,7 @@ pub(super) fn chain<'a>(
         Word { row_number, row, letters, ink: (bounds, weight * (row.scale * row.scale) as u32) }
     };
     let starts = best.values().filter(|(_, letter)| !follow_another.contains(&letter.x));
-    starts.map(word).filter(|word| word.is_clean(screen, &chosen)).collect()
+    starts.map(word).filter(|word| word.is_clean(screen, &chosen) && !word.is_background(screen)).collect()
 }
 
 /// Drops each word that lies on one with more ink: a letter of one font is often part of a word in another.
