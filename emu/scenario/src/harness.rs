@@ -49,7 +49,7 @@ pub fn test_folder(device: &Device, folder: impl AsRef<Path>) -> ExitCode {
         }
         let mut options = Options::default();
         options.hang_timeout.take_if(|_| std::env::var_os("MINO_NO_HANG_TIMERS").is_some());
-        test(&mut Emulated::with_options(device, options), scenario, out)
+        test(&mut Emulated::with_options(device, options), device, scenario, out)
     })
 }
 
@@ -72,7 +72,7 @@ pub fn test_folder_on(
         let mut target = OPEN.take().map_or_else(|| open(device).map_err(Problem::from), Ok)?;
         let Description { name, build, pixels_from, .. } = target.describe();
         let _ = write!(io::stdout(), "({}: {build}, pixels from the {pixels_from}) ", printable(&name));
-        test(&mut *target, scenario, out).map(|()| OPEN.set(Some(target)))
+        test(&mut *target, device, scenario, out).map(|()| OPEN.set(Some(target)))
     });
     OPEN.take();
     code
@@ -108,9 +108,18 @@ fn test_name(path: &Path, folder: &Path) -> String {
     inside.with_extension("").iter().map(|part| shown(part.as_ref())).collect::<Vec<_>>().join("::")
 }
 
-fn test(target: &mut (dyn Target + 'static), scenario: &Scenario, out: PathBuf) -> Result<(), Failed> {
-    let options =
-        RunOptions { out: Some(OUT.into()), mismatches: Mismatches::Report, ..RunOptions::default() };
+fn test(
+    target: &mut (dyn Target + 'static),
+    device: &Device,
+    scenario: &Scenario,
+    out: PathBuf,
+) -> Result<(), Failed> {
+    let options = RunOptions {
+        out: Some(OUT.into()),
+        mismatches: Mismatches::Report,
+        fonts: device.fonts().into(),
+        ..RunOptions::default()
+    };
     let report = scenario.run(target, &options, &mut ());
     let mut complaints: Vec<String> =
         report.failures.iter().map(|failure| failure.located(scenario.path())).collect();

@@ -49,7 +49,7 @@ pub use mino_runner::{Project, main, main_for, targets, test_folder};
 pub use mino_scenario as scenario;
 #[cfg(not(feature = "runner"))]
 pub use mino_scenario::test_folder;
-pub use mino_scenario::{Budget, Fault, Problem, Scenario, Session, Target};
+pub use mino_scenario::{Budget, Fault, Look, Problem, Scenario, Session, Target};
 #[cfg(feature = "serve")]
 pub use mino_serve as serve;
 pub use mino_sim::panel::Profile;

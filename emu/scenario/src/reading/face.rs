@@ -32,6 +32,8 @@ pub(super) struct Shape {
     /// How many pixels of ink it has, and one of them.
     pub(super) weight: u32,
     pub(super) some_ink: Point,
+    /// Whether it is only dots or bars in line, like `-` or `!`, which any drawing is full of.
+    pub(super) is_plain: bool,
     wants: OnceLock<Vec<(Point, Want)>>,
 }
 
@@ -54,6 +56,8 @@ impl Shape {
         for (x, y) in ink() {
             is_ink[(y - rows.start) as usize * columns.len() + (x - columns.start) as usize] = true;
         }
+        let mut inked_rows = is_ink.chunks(columns.len()).filter(|row| row.contains(&true));
+        let is_plain = inked_rows.next().is_some_and(|first| inked_rows.all(|row| row == first));
         let (character, advance, weight) =
             (glyph.character, glyph.advance.into(), is_ink.iter().map(|&is_ink| u32::from(is_ink)).sum());
         Some(Self {
@@ -64,6 +68,7 @@ impl Shape {
             is_ink,
             weight,
             some_ink: (x, y),
+            is_plain,
             wants: OnceLock::new(),
         })
     }
@@ -78,14 +83,9 @@ impl Shape {
             && self.is_ink[((y - top) * (right - left) + x - left) as usize]
     }
 
-    /// A dot or a bar, which any drawing is full of.
-    pub(super) fn is_solid(&self) -> bool {
-        self.weight as usize == self.is_ink.len()
-    }
-
     /// Whether the two differ at most in the space beside them.
     pub(super) fn looks_like(&self, other: &Self) -> bool {
-        self.rows == other.rows && self.is_ink == other.is_ink
+        self.weight == other.weight && self.rows == other.rows && self.is_ink == other.is_ink
     }
 }
 
@@ -136,6 +136,11 @@ impl Face {
 
     pub(super) fn shape(&self, character: char) -> Option<&Shape> {
         self.shapes.binary_search_by_key(&character, |shape| shape.character).ok().map(|at| &self.shapes[at])
+    }
+
+    /// The characters that are drawn as `shape` is, its own among them.
+    pub(super) fn twins(&self, shape: &Shape) -> impl Iterator<Item = char> {
+        self.shapes.iter().filter(|other| other.looks_like(shape)).map(|other| other.character)
     }
 
     /// The places in `shapes` of one glyph of each kind that are drawn alike.

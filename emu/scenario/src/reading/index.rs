@@ -36,7 +36,7 @@ enum Node {
 
 pub(super) struct Index {
     pub(super) faces: Vec<Face>,
-    /// For each face, the glyphs that the tree may miss, which are looked for only beside others.
+    /// For each face, the glyphs that the tree may miss, which are also looked for beside others.
     pub(super) loose: Vec<Vec<usize>>,
     root: Node,
 }
@@ -48,11 +48,11 @@ impl Index {
         for (number, face) in faces.iter().enumerate() {
             for index in face.distinct() {
                 let shape = &face.shapes[index];
-                let sure = corner(face, shape, &[Want::Paper, Want::NotInk]);
+                let sure = corner(shape, |point| {
+                    matches!(face.want(shape, point), Some(Want::Paper | Want::NotInk))
+                });
                 loose[number].extend(sure.is_none().then_some(index));
-                if let Some((x, y)) =
-                    sure.or_else(|| corner(face, shape, &[Want::Paper, Want::NotInk, Want::Shared]))
-                {
+                if let Some((x, y)) = sure.or_else(|| corner(shape, |point| !shape.has_ink(point))) {
                     let (mut known, mut ink) = (0, 0);
                     for (bit, (dx, dy)) in window().enumerate() {
                         let want = face.want(shape, (x + dx, y + dy));
@@ -72,8 +72,7 @@ impl Index {
     }
 }
 
-fn corner(face: &Face, shape: &Shape, clear: &[Want]) -> Option<Point> {
-    let is_clear = |point| face.want(shape, point).is_some_and(|want| clear.contains(&want));
+fn corner(shape: &Shape, is_clear: impl Fn(Point) -> bool) -> Option<Point> {
     let mut points = shape.rows.clone().rev().flat_map(|y| shape.columns.clone().rev().map(move |x| (x, y)));
     let is_corner = |&(x, y): &Point| {
         shape.has_ink((x, y))
@@ -81,7 +80,7 @@ fn corner(face: &Face, shape: &Shape, clear: &[Want]) -> Option<Point> {
             && is_clear((x, y + 1))
             && JOINS.iter().any(|(dx, dy)| shape.has_ink((x + dx, y + dy)))
     };
-    if shape.is_solid() { None } else { points.find(is_corner) }
+    if shape.is_plain { None } else { points.find(is_corner) }
 }
 
 impl Node {

@@ -81,7 +81,7 @@ impl<'a> Row<'a> {
     /// Each glyph has colours of its own. One that shows no background is given the `usual` one.
     fn fit(self, screen: Screen<'_>, shape: &'a Shape, pen: i32, usual: u32) -> Option<Letter<'a>> {
         let (ink, mut paper) = (screen.at(self.place(pen, shape.some_ink)), None);
-        if ink == OFF_SCREEN || ink == usual && shape.is_solid() {
+        if ink == OFF_SCREEN || ink == usual && shape.is_plain {
             return None;
         }
         // One pixel of each block at a time, since most wrong glyphs fail on the first pass.

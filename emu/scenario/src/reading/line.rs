@@ -37,7 +37,7 @@ pub(super) fn join<'a>(screen: Screen<'_>, mut words: Vec<Word<'a>>) -> Vec<Line
             lines.push(Line { row, cells, words: words.iter().map(|word| word.ink).collect() });
         }
     }
-    lines.retain(|line| line.cells.iter().flatten().any(|letter| !letter.shape.is_solid()));
+    lines.retain(|line| line.cells.iter().flatten().any(|letter| !letter.shape.is_plain));
     // A lone `0` may be another font's `O`. The font that reads the most of its line is the one that drew it.
     let weight = |line: &Line<'_>| line.words.iter().map(|(_, weight)| weight).sum::<u32>();
     let mut heaviest: HashMap<(Rect, u32), u32> = HashMap::new();
@@ -64,16 +64,38 @@ impl Line<'_> {
     /// The part whose letters are `kept`, and where it is.
     pub(super) fn text(&self, kept: impl Fn(Rect) -> bool) -> Option<(String, Rect)> {
         let is_kept = |letter: &Letter<'_>| kept(self.row.bounds(letter));
-        let shown =
-            |cell: &Option<Letter<'_>>| cell.filter(is_kept).map_or(' ', |letter| letter.shape.character);
-        let text: String = self.cells.iter().map(shown).collect();
+        let words =
+            self.cells.split(|cell| !cell.as_ref().is_some_and(is_kept)).filter(|word| !word.is_empty());
+        let text = words.map(|word| self.spell(word)).collect::<Vec<_>>().join(" ");
+        // Fonts draw a soft hyphen, and a terminal would not.
+        let text = text.replace('\u{ad}', "-");
         let bounds = self
             .cells
             .iter()
             .flatten()
             .filter(|letter| is_kept(letter))
             .map(|letter| self.row.bounds(letter));
-        Some((text.trim().into(), bounds.reduce(Rect::union)?))
+        Some((text, bounds.reduce(Rect::union)?))
+    }
+
+    /// Of characters that are drawn alike, shows the one that is of a kind with the first that is beyond doubt.
+    fn spell(&self, word: &[Option<Letter<'_>>]) -> String {
+        let readings = |letter: &Letter<'_>| self.row.face.twins(letter.shape).collect::<Vec<_>>();
+        let readings: Vec<_> = word.iter().flatten().map(readings).collect();
+        // Digits, and then Latin, Greek, Cyrillic and so on by their blocks.
+        let kind = |character: char| (character.is_numeric(), u32::from(character).max(0x200) >> 8);
+        let sure = readings
+            .iter()
+            .find(|twins| twins.iter().all(|&twin| twin.is_alphanumeric() && kind(twin) == kind(twins[0])));
+        let sure = sure
+            .or_else(|| readings.iter().find(|twins| twins[0].is_alphabetic()))
+            .map(|twins| kind(twins[0]));
+        let choose = |(letter, twins): (&Letter<'_>, &Vec<char>)| {
+            let own = letter.shape.character;
+            let fits = |twin: &char| own.is_alphanumeric() && Some(kind(*twin)) == sure;
+            [own].iter().chain(twins).copied().find(fits).unwrap_or(own)
+        };
+        word.iter().flatten().zip(&readings).map(choose).collect()
     }
 
     /// Where each whole occurrence is. The text has single spaces, and none at its ends.
@@ -106,13 +128,7 @@ impl Line<'_> {
     /// Whether the word or the number that has `edge` at `at` goes on that way. `21` is not in `-21` or `21.5`.
     fn goes_on(&self, edge: char, at: usize, way: isize) -> bool {
         let could_be = |steps: isize, is_kind: fn(char) -> bool| {
-            self.letter(at, way * steps).is_some_and(|letter| {
-                self.row
-                    .face
-                    .shapes
-                    .iter()
-                    .any(|shape| is_kind(shape.character) && shape.looks_like(letter.shape))
-            })
+            self.letter(at, way * steps).is_some_and(|letter| self.row.face.twins(letter.shape).any(is_kind))
         };
         // Scripts without case have no spaces between words.
         let is_letter = |character: char| character.is_lowercase() || character.is_uppercase();

@@ -183,6 +183,49 @@ fn u8g2_fonts_are_read_though_their_glyphs_reach_into_each_other() {
 }
 
 #[test]
+fn a_character_is_read_alone_even_in_a_font_with_no_row_to_spare() {
+    let digits: Font = Font::u8g2(<fonts::u8g2_font_helvB12_tn as u8g2_fonts::Font>::DATA)
+        .unwrap()
+        .glyphs()
+        .iter()
+        .filter(|glyph| glyph.character.is_ascii_digit())
+        .cloned()
+        .collect();
+    let mut reader = Reader::default();
+    reader.add(digits.clone());
+    let mut rng = Rng::with_seed(1);
+    for glyph in digits.glyphs() {
+        let ink = glyph.ink.iter().map(|&(x, y)| (x.into(), i32::from(y) + 14)).collect();
+        assert_eq!(
+            reader.read(&anywhere(&mut rng, &ink, 16)).find(&glyph.character.to_string()).len(),
+            1,
+            "{glyph:?}"
+        );
+    }
+    for (font, _) in originals().iter().map(|encodings| encodings[0]) {
+        for text in ('0'..='9')
+            .chain('A'..='Z')
+            .chain('a'..='z')
+            .filter(|letter| !"il".contains(*letter))
+            .map(String::from)
+        {
+            let mut picture = Picture::new(14, 24);
+            paint(&mut picture, &mono_ink(font, &text), (2, 2), 1, 1);
+            assert_eq!(reader.read(&picture).find(&text).len(), 1, "{text} in {:?}", font.character_size);
+        }
+    }
+}
+
+#[test]
+fn characters_that_are_drawn_alike_are_listed_as_their_word_has_them() {
+    let picture =
+        white_on_black(&mono_ink(&embedded_graphics::mono_font::iso_8859_5::FONT_6X10, "СТАРТ ПАУЗА PAUSE"));
+    let reader = Reader::default();
+    assert!(reader.read(&picture).lines(|_| true)[0].0.ends_with(" ПАУЗА PAUSE"));
+    assert_eq!(reader.read(&picture).find("СТАРТ").len(), 1);
+}
+
+#[test]
 fn damaged_u8g2_data_never_panics() {
     let (data, mut rng) = (<fonts::u8g2_font_5x7_t_cyrillic as u8g2_fonts::Font>::DATA, Rng::with_seed(1));
     assert!([&data[..0], &data[..100], &[0; 100]].iter().all(|bytes| Font::u8g2(bytes).is_err()));
@@ -249,6 +292,7 @@ fn bars_and_dots_are_not_text_and_neither_is_text_cut_off() {
     let mut picture = white_on_black(&block(1, 7));
     paint(&mut picture, &block(5, 1), (20, 20), 2, 0xff);
     paint(&mut picture, &block(1, 1), (60, 20), 1, 0xff);
+    paint(&mut picture, &mono_ink(&FONT_6X10, "!"), (80, 20), 1, 0xff);
     assert_eq!(Reader::default().read(&picture).lines(|_| true), []);
     paint(&mut picture, &mono_ink(&FONT_6X10, "FEEL"), (0, 53), 1, 0xff);
     assert_eq!(Reader::default().read(&picture).find("FEEL"), []);

@@ -26,13 +26,26 @@ impl Word<'_> {
         })
     }
 
-    /// Whether it is one letter whose ink goes on to its left, and which the edge of the screen completes.
-    fn is_background(&self, screen: Screen<'_>) -> bool {
-        self.letters.len() == 1
-            && self.points(Want::NotInk).any(|(point, _)| screen.at(point) == OFF_SCREEN)
-            && self
-                .points(Want::Ink)
-                .any(|((x, y), letter)| x == self.ink.0.x as i32 && screen.at((x - 1, y)) == letter.ink)
+    /// Whether it is one letter that is part of something larger. A highlight that fits tightly also lets the ink
+    /// out, but all along a side, and it needs no edge of the screen to complete the letter.
+    fn is_fragment(&self, screen: Screen<'_>) -> bool {
+        let [letter] = self.letters[..] else { return false };
+        let [x, y, width, height] = {
+            let Rect { x, y, width, height } = self.ink.0;
+            [x, y, width, height].map(|side| side as i32)
+        };
+        let is_at_edge = self.points(Want::NotInk).any(|(point, _)| screen.at(point) == OFF_SCREEN);
+        let leaks = |side: &mut dyn Iterator<Item = Point>, (dx, dy): Point| {
+            let is_ink = |point| screen.at(point) == letter.ink;
+            let (touches, is_whole) = side.fold((false, true), |(touches, is_whole), (x, y)| {
+                let beyond = is_ink((x + dx, y + dy));
+                (touches || beyond && is_ink((x, y)), is_whole && beyond)
+            });
+            touches && (is_at_edge || !is_whole)
+        };
+        leaks(&mut (y..y + height).map(|y| (x, y)), (-1, 0))
+            || leaks(&mut (x..x + width).map(|x| (x, y)), (0, -1))
+            || leaks(&mut (x..x + width).map(|x| (x, y + height - 1)), (0, 1))
     }
 
     /// Whether all ink where glyphs may reach into each other is some letter's.
@@ -71,7 +84,7 @@ pub(super) fn chain<'a>(
         Word { row_number, row, letters, ink: (bounds, weight * (row.scale * row.scale) as u32) }
     };
     let starts = best.values().filter(|(_, letter)| !follow_another.contains(&letter.x));
-    starts.map(word).filter(|word| word.is_clean(screen, &chosen) && !word.is_background(screen)).collect()
+    starts.map(word).filter(|word| word.is_clean(screen, &chosen) && !word.is_fragment(screen)).collect()
 }
 
 /// Drops each word that lies on one with more ink: a letter of one font is often part of a word in another.

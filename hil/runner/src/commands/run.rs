@@ -109,7 +109,13 @@ pub(crate) fn run(args: &Args, device: &Device) -> Result<Status, Fault> {
 
 fn run_jobs(args: &Args, device: &Device, rig: &Rig, jobs: &[Job], console: &Console) -> Vec<Outcome> {
     let setup = Setup { live: args.live, record_trace: args.extras.need_trace(), ..args.targets.setup() };
-    let runner = JobRunner { out: &args.out, update: args.update, extras: &args.extras, console };
+    let runner = JobRunner {
+        out: &args.out,
+        update: args.update,
+        extras: &args.extras,
+        fonts: device.fonts(),
+        console,
+    };
     let (outcomes, stopped_by) = rig.run(jobs, device, &setup, &runner);
     if let Some(fault) = stopped_by {
         console.above_progress(|| terminal::complain(Problem::from(fault)));

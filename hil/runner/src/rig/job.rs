@@ -6,7 +6,7 @@ use std::time::Instant;
 use mino_panel::Picture;
 use mino_scenario::files::{self, Draft, Kind, WriteError};
 use mino_scenario::{
-    Fault, Mismatches, Report, RunOptions, Scenario, Status, Step, Target, Watcher, printable,
+    Fault, Font, Mismatches, Report, RunOptions, Scenario, Status, Step, Target, Watcher, printable,
 };
 use mino_sim::Values;
 
@@ -76,6 +76,7 @@ pub(crate) struct JobRunner<'a> {
     pub(crate) out: &'a Path,
     pub(crate) update: bool,
     pub(crate) extras: &'a Extras,
+    pub(crate) fonts: &'a [Font],
     pub(crate) console: &'a Console,
 }
 
@@ -84,6 +85,7 @@ impl JobRunner<'_> {
         let started = Instant::now();
         let mut options = RunOptions::default();
         options.out = Some(self.out.into());
+        options.fonts = self.fonts.into();
         options.mismatches = if self.update { Mismatches::Accept } else { Mismatches::Fail };
         let film = self.extras.gif.then(|| Film::new(self.extras.gif_scale));
         let mut follower = Follower { runner: self, job, film };
