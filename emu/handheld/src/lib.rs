@@ -13,7 +13,7 @@ use embedded_hal::pwm::{ErrorType, SetDutyCycle};
 use mino_firmware::{BUTTON_NAMES, PANEL, Parts, Pitch, SPI_HZ, Value};
 use mino_sim::hal::{self, Delay, I2c, InputPin, Log, OutputPin, SpiDevice};
 use mino_sim::panel::{Profile, SpiSettings};
-use mino_sim::{Board, Device, Eeprom, EepromChip, Firmware, Hardware, Values};
+use mino_sim::{Board, Device, Eeprom, EepromChip, Firmware, Font, Glyph, Hardware, Values};
 
 /// The name of the EEPROM among the parts.
 pub const EEPROM: &str = "eeprom";
@@ -28,7 +28,18 @@ pub type Handheld =
 
 /// The handheld, ready for an emulator, a window or a scenario.
 pub fn device() -> Device {
-    Device::polled("mino", hardware(), |board| Polled(firmware(board)))
+    let device = Device::polled("mino", hardware(), |board| Polled(firmware(board)));
+    mino_firmware::fonts()
+        .into_iter()
+        .fold(device, |device, font| device.font(font.map(glyph).collect::<Font>()))
+}
+
+fn glyph((character, columns): (char, &[u16])) -> Glyph {
+    let ink = columns
+        .iter()
+        .zip(0..)
+        .flat_map(|(bits, x)| (0..16).filter(move |y| bits >> y & 1 == 1).map(move |y| (x, y)));
+    Glyph::new(character, columns.len() as i16 + 1, ink)
 }
 
 /// The display, the buttons and a blank EEPROM.

@@ -149,7 +149,8 @@ fn insta_accepts(folder: &Path, shot: &Shot) -> bool {
     settings.set_prepend_module_to_snapshot(false);
     settings.set_omit_expression(true);
     settings.set_comparator(Box::new(PixelComparator));
-    let assert = || insta::assert_binary_snapshot!(&format!("{}.png", shot.name), shot.png.clone());
+    let assert =
+        || insta::assert_binary_snapshot!(&format!("{}.png", shot.name), shot.png_to_store().to_vec());
     panic::catch_unwind(AssertUnwindSafe(|| settings.bind(assert))).is_ok()
 }
 

@@ -46,6 +46,7 @@ pub use buttons::BUTTON_NAMES;
 pub use buzzer::Pitch;
 pub use handheld::{Handheld, Parts};
 pub use ili9225::{DisplayError, Ili9225};
+pub use render::fonts;
 
 /// The processor's clock. The SPI prescaler is a power of two, and from 48 MHz none gives [`SPI_HZ`].
 pub const CORE_HZ: u32 = 40_000_000;

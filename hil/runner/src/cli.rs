@@ -52,6 +52,9 @@ enum Command {
     List(list::Args),
     /// Says why a board cannot be reached, or measures its link
     Doctor(doctor::Args),
+    /// Prints the JSON Schema of scenario files, for an editor
+    #[command(after_help = "Example:\n  mino-hil schema > scenario.schema.json")]
+    Schema,
     /// Prints a completion script for a shell
     #[command(
         after_help = "Example:\n  mino-hil completions fish > ~/.config/fish/completions/mino-hil.fish"
@@ -68,7 +71,9 @@ impl Command {
         match self {
             #[cfg(feature = "window")]
             Self::Window(_) => false,
-            Self::Review(_) | Self::Check(_) | Self::List(_) | Self::Completions { .. } => false,
+            Self::Review(_) | Self::Check(_) | Self::List(_) | Self::Schema | Self::Completions { .. } => {
+                false
+            }
             _ => true,
         }
     }
@@ -137,6 +142,10 @@ fn execute(command: Command, device: &Device) -> Result<Status, Fault> {
         Command::Screenshot(args) => screenshot::run(&args).map(done),
         Command::List(args) => list::run(&args).map(done),
         Command::Doctor(args) => doctor::run(&args).map(done),
+        Command::Schema => {
+            terminal::say(mino_scenario::Scenario::json_schema().trim_end());
+            Ok(Status::Passed)
+        }
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut definition(), program(), &mut script);

@@ -206,6 +206,10 @@ fn value(node: &Node) -> Result<Value, Flaw> {
         Content::Text { text, quoted } => Ok(parse_number(text)
             .filter(|_| !quoted)
             .map_or_else(|| Value::Text(text.clone()), Value::Number)),
-        _ => Err(node.unlike("a number or a word")),
+        Content::List(items) if !items.is_empty() => {
+            let items = items.iter().map(|item| item.text("a number or a word"));
+            Ok(Value::Text(items.collect::<Result<Vec<_>, _>>()?.join(", ")))
+        }
+        _ => Err(node.unlike("a number, a word or a list of them")),
     }
 }

@@ -71,6 +71,15 @@ impl Font {
     }
 }
 
+/// Each font's characters with their columns, the top pixel in bit 0, for tests that read the screen. A character
+/// moves the pen one past its columns.
+pub fn fonts() -> [impl Iterator<Item = (char, &'static [u16])>; 2] {
+    [&SMALL, &BOLD].map(|font| {
+        let glyphs = (FIRST..).take(GLYPHS).map(move |character| (character.into(), font.columns(character)));
+        glyphs.filter(|(_, columns)| !columns.is_empty())
+    })
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

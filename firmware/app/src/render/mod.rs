@@ -12,6 +12,7 @@ pub(crate) use self::sprite::Sprite;
 pub(crate) use self::tile::{Align, Tile, Type};
 use crate::DisplayError;
 use crate::area::Area;
+pub use font::fonts;
 
 /// Tiles are nearly square, so that few things on a screen touch any one of them.
 const TILE_WIDTH: i32 = 22;

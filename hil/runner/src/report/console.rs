@@ -98,6 +98,7 @@ impl Console {
 fn details(outcome: &Outcome) -> Vec<String> {
     let evidence = &outcome.report.evidence;
     let mut lines: Vec<String> = outcome.notes().iter().map(|note| printable(note).into()).collect();
+    lines.extend(evidence.hints.iter().map(|hint| format!("hint: {hint}")));
     lines.extend(evidence.warnings.iter().map(|warning| format!("{} {warning}", style("warning:").yellow())));
     if outcome.status() == Status::Failed {
         let log = outcome.report.log_before_failure().into_iter();

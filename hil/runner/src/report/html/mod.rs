@@ -86,6 +86,7 @@ fn scenario(outcome: &Outcome) -> String {
     let paragraph = |class: &str, text: &str| format!(r#"<pre class="{class}">{}</pre>"#, escaped(text));
     let body = [
         each(outcome.complaints(), |complaint| paragraph("problem", &complaint)),
+        each(&report.evidence.hints, |hint| paragraph("warning", &format!("hint: {hint}"))),
         each(&report.evidence.warnings, |warning| paragraph("warning", &format!("warning: {warning}"))),
         each(outcome.notes(), |note| paragraph("note", &note)),
         each(report.shots.iter().filter(|shot| !shot.matches()), |shot| {
