@@ -54,7 +54,7 @@ impl Cause {
     }
 }
 
-/// A cause, with the evidence for it as a clause to follow a finding's detail.
+/// A cause, with the evidence for it in words.
 #[derive(Clone, Debug)]
 pub(crate) struct Diagnosis {
     pub(crate) cause: Cause,

@@ -61,6 +61,12 @@ pub enum Check {
     TooManyPartials,
     /// Two chips were selected while the SPI bus was clocked.
     BusContention,
+    /// A touch began and ended without the firmware reading the touch controller.
+    TouchNeverRead,
+    /// Flash was written where it had not been erased.
+    FlashNotErased,
+    /// A `cut-power` step was still waiting for its write at the scenario's end.
+    CutNeverCame,
 }
 
 impl Check {
@@ -91,6 +97,9 @@ impl Check {
         Self::NoResetAfterSleep,
         Self::TooManyPartials,
         Self::BusContention,
+        Self::TouchNeverRead,
+        Self::FlashNotErased,
+        Self::CutNeverCame,
     ];
 
     /// The name by which the check is reported and allowed.
@@ -121,6 +130,9 @@ impl Check {
             Self::NoResetAfterSleep => "no-reset-after-sleep",
             Self::TooManyPartials => "too-many-partials",
             Self::BusContention => "bus-contention",
+            Self::TouchNeverRead => "touch-never-read",
+            Self::FlashNotErased => "flash-not-erased",
+            Self::CutNeverCame => "cut-never-came",
         }
     }
 
@@ -166,6 +178,9 @@ impl Check {
             Self::NoResetAfterSleep => "pulse reset and set the controller up again after deep sleep",
             Self::TooManyPartials => "make a full refresh now and then",
             Self::BusContention => "raise one chip select before lowering the other",
+            Self::TouchNeverRead => "read the touch controller more often, or when its interrupt pin says so",
+            Self::FlashNotErased => "erase the sector before writing it again",
+            Self::CutNeverCame => "cut after fewer bytes, or make the firmware save after the step",
         }
     }
 
@@ -182,6 +197,9 @@ impl Check {
                 | Self::PressNeverSampled
                 | Self::CommandWhileBusy
                 | Self::BusContention
+                | Self::TouchNeverRead
+                | Self::FlashNotErased
+                | Self::CutNeverCame
         )
     }
 
@@ -206,6 +224,11 @@ impl Check {
             Self::OtherController => Source::Unconfirmed("the commands that published drivers send"),
             Self::CommandWhileBusy => Source::Rule("e-paper must not be interrupted while it signals BUSY"),
             Self::BusContention => Source::Rule("every selected chip takes the bytes, and may drive MISO"),
+            Self::TouchNeverRead => {
+                Source::Rule("a touch controller keeps no record of a touch that nobody read")
+            }
+            Self::FlashNotErased => Source::Tolerated("writing NOR flash can only clear bits"),
+            Self::CutNeverCame => Source::Tolerated("the step only waits for a write"),
             Self::NeverRefreshed => Source::Rule("e-paper shows its memory only at a refresh"),
             Self::NoResetAfterSleep => Source::Rule("only a hardware reset ends deep sleep"),
             Self::TooManyPartials => Source::Unconfirmed("the advice of module makers, whose numbers differ"),
@@ -273,9 +296,8 @@ impl Source {
 impl fmt::Display for Source {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Datasheet(text) | Self::Rule(text) => f.write_str(text),
+            Self::Datasheet(text) | Self::Rule(text) | Self::Tolerated(text) => f.write_str(text),
             Self::Unconfirmed(text) => write!(f, "{text} (not confirmed by a datasheet, so only a warning)"),
-            Self::Tolerated(text) => write!(f, "{text} (working firmware does this too, so only a warning)"),
         }
     }
 }

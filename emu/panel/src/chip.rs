@@ -86,7 +86,7 @@ impl Chip {
 
     /// Reports a fault whose limit has a source of its own.
     pub fn report_from(&mut self, check: Check, source: Source, detail: fmt::Arguments<'_>) {
-        self.add_finding(check, source, None, detail);
+        self.report_diagnosed(check, source, detail, None);
     }
 
     /// Reports a fault, with its cause if that is known.
@@ -97,29 +97,30 @@ impl Chip {
         detail: fmt::Arguments<'_>,
         diagnosis: Option<Diagnosis>,
     ) {
-        match diagnosis {
-            Some(Diagnosis { cause, evidence }) => {
-                self.add_finding(check, source, Some(cause), format_args!("{detail}: {evidence}"))
-            }
-            None => self.add_finding(check, source, None, detail),
-        }
+        let reason = diagnosis.map(|Diagnosis { cause, evidence }| (cause, evidence)).unzip();
+        self.add_finding(check, source, reason, detail);
     }
 
     /// Reports a mistake, and keeps it as the reason for any wrong picture that follows.
     pub(crate) fn report_cause(&mut self, check: Check, source: Source, diagnosis: Diagnosis) {
-        self.add_finding(check, source, Some(diagnosis.cause), format_args!("{}", diagnosis.evidence));
+        self.add_finding(
+            check,
+            source,
+            (Some(diagnosis.cause), None),
+            format_args!("{}", diagnosis.evidence),
+        );
         self.suspicion = Some(diagnosis);
     }
 
-    pub(crate) fn add_finding(
+    fn add_finding(
         &mut self,
         check: Check,
         source: Source,
-        cause: Option<Cause>,
+        reason: (Option<Cause>, Option<String>),
         detail: fmt::Arguments<'_>,
     ) {
         if self.timed || check.tap_can_observe() {
-            self.findings.add(check, source, cause, self.now, detail);
+            self.findings.add(check, source, reason, self.now, detail);
         }
     }
 

@@ -29,6 +29,8 @@ pub struct Finding {
     pub source: Source,
     /// The mistake behind it, where the traffic shows one.
     pub cause: Option<Cause>,
+    /// What points to that mistake, where `detail` does not say.
+    pub evidence: Option<String>,
 }
 
 impl Finding {
@@ -43,13 +45,23 @@ impl Finding {
     }
 }
 
+/// The alternate form, `{:#}`, ends with how to allow the check.
 impl fmt::Display for Finding {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "{} at {}: {}", self.check, self.at, self.detail)?;
+        if let Some(evidence) = &self.evidence {
+            writeln!(f, "  cause:  {evidence}")?;
+        }
         writeln!(f, "  bytes:  {}", self.bytes)?;
         writeln!(f, "  remedy: {}", self.remedy())?;
-        writeln!(f, "  allow:  with `--allow {0}`, or `allow: [{0}]` in a scenario", self.check)?;
-        write!(f, "  source: {}", self.source)
+        write!(f, "  source: {}", self.source)?;
+        if !f.alternate() {
+            return Ok(());
+        }
+        if let Source::Tolerated(_) = self.source {
+            f.write_str(" (working firmware does this too, so only a warning)")?;
+        }
+        write!(f, "\n  allow:  with `--allow {0}`, or `allow: [{0}]` in a scenario", self.check)
     }
 }
 
@@ -140,7 +152,7 @@ impl Findings {
         &mut self,
         check: Check,
         source: Source,
-        cause: Option<Cause>,
+        (cause, evidence): (Option<Cause>, Option<String>),
         at: Nanos,
         detail: fmt::Arguments<'_>,
     ) {
@@ -153,7 +165,7 @@ impl Findings {
         };
         record.details.push(detail.clone());
         let bytes = NearbyBytes { before: self.recent.oldest_first(), after: Vec::new() };
-        self.pending.push(Finding { check, at, detail, bytes, source, cause });
+        self.pending.push(Finding { check, at, detail, bytes, source, cause, evidence });
         self.wants_bytes = true;
     }
 

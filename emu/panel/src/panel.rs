@@ -290,7 +290,7 @@ impl Panel {
 
     /// Reports a fault that only the bus can see, adding the bytes around it.
     pub fn report(&mut self, check: Check, at: Nanos, detail: String) {
-        self.chip.findings.add(check, check.source(), None, at, format_args!("{detail}"));
+        self.chip.findings.add(check, check.source(), (None, None), at, format_args!("{detail}"));
     }
 
     /// The findings since the last call. Exact repeats are left out, and a check gives at most eight warnings

@@ -37,7 +37,8 @@ const WINDOW_LAST_X: u8 = 0x36;
 const WINDOW_FIRST_X: u8 = 0x37;
 const WINDOW_LAST_Y: u8 = 0x38;
 const WINDOW_FIRST_Y: u8 = 0x39;
-const TEST_KEY: u8 = 0xff; // of later revisions
+/// From here on are the registers for factory programming and those of later revisions, which some drivers write.
+const FIRST_HIDDEN: u8 = 0x80;
 
 // Driver output.
 const NL: u16 = 0x001f; // lines driven, in eights
@@ -116,7 +117,8 @@ impl Ili9225 {
     fn write_register(&mut self, value: u16, chip: &mut Chip) {
         let address = u32::from(value & 0xff);
         match self.index {
-            DRIVER_CODE | TEST_KEY => {}
+            DRIVER_CODE => {}
+            index if register_name(index).is_none() => report_unknown(index, chip),
             POWER_CONTROL => self.set_power_control(value, chip),
             index if self.power_control & DSTB != 0 => {
                 self.refuse(format_args!("register {index:02X}h was"), chip)
@@ -141,12 +143,6 @@ impl Ili9225 {
             WINDOW_FIRST_X => self.port.counter.x.first = address,
             WINDOW_LAST_Y => self.port.counter.y.last = address,
             WINDOW_FIRST_Y => self.port.counter.y.first = address,
-            index if register_name(index).is_none() => {
-                chip.report(
-                    Check::UnknownCommand,
-                    format_args!("the ILI9225 model has no register {index:02X}h"),
-                );
-            }
             _ => {}
         }
     }
@@ -316,6 +312,20 @@ impl Controller for Ili9225 {
     }
 }
 
+#[cold]
+fn report_unknown(index: u8, chip: &mut Chip) {
+    let source = if index < FIRST_HIDDEN {
+        Check::UnknownCommand.source()
+    } else {
+        Source::Tolerated("the registers that the model implements")
+    };
+    chip.report_from(
+        Check::UnknownCommand,
+        source,
+        format_args!("the ILI9225 model has no register {index:02X}h"),
+    );
+}
+
 fn register_name(index: u8) -> Option<&'static str> {
     Some(match index {
         DRIVER_CODE => "driver code",
@@ -344,8 +354,6 @@ fn register_name(index: u8) -> Option<&'static str> {
         WINDOW_LAST_Y => "window last y",
         WINDOW_FIRST_Y => "window first y",
         0x50..=0x59 => "gamma",
-        0x80..=0x82 => "MTP",
-        0xb0 | 0xc7 | TEST_KEY => "undocumented",
         _ => return None,
     })
 }

@@ -49,10 +49,13 @@ impl Panel {
             && self.spi.is_some_and(|spi| spi.mode == 0)
             && !std::mem::replace(&mut self.cs_is_driven, true)
         {
-            let detail = format_args!(
-                "CS never rises (it is tied low, or was not recorded), and in mode 0 some such modules stay dark"
+            let detail =
+                format_args!("the clock idles low (mode 0), in which some modules with no CS stay dark");
+            let diagnosis = Diagnosis::new(
+                Cause::ChipSelectTiedLow,
+                "CS never rises: it is tied low, or was not recorded",
             );
-            self.chip.add_finding(Check::SpiMode, source, Some(Cause::ChipSelectTiedLow), detail);
+            self.chip.report_diagnosed(Check::SpiMode, source, detail, Some(diagnosis));
         }
         if !self.hinted {
             let suiting =

@@ -213,11 +213,7 @@ fn a_window_is_judged_when_it_is_used() {
     ] {
         let mut bench = warm();
         bench.send("22: ffff").send(window).send("22: ffff ffff");
-        let details = bench.details();
-        assert!(
-            details[0].starts_with(&format!("pixels were sent to {limits} of a 176x220 memory")),
-            "{details:?}"
-        );
+        assert_eq!(bench.details(), [format!("pixels were sent to {limits} of a 176x220 memory")]);
         assert_eq!(bench.panel.times_tripped(Check::WindowOutsideMemory), 1);
     }
 }

@@ -170,8 +170,12 @@ fn run(panel: &str, flaw: Option<Check>) -> (Vec<Finding>, Picture) {
 /// The panels on which a driver can make the mistake.
 fn panels(flaw: Check) -> &'static [&'static str] {
     match flaw {
-        // These are the buses' to find, and are tested with them.
-        Check::NotAcknowledged | Check::BusContention => &[],
+        // These are the buses' and the parts' to find, and are tested with them.
+        Check::NotAcknowledged
+        | Check::BusContention
+        | Check::TouchNeverRead
+        | Check::FlashNotErased
+        | Check::CutNeverCame => &[],
         Check::ChargePumpOff | Check::OtherController => &["ssd1306"],
         Check::SleepWait | Check::BadScroll | Check::PixelFormat => &["ili9341"],
         Check::SuppliesOff | Check::InStandby => &["ili9225"],

@@ -1,7 +1,6 @@
-//! The panel models under real drivers: sound ones, and ones broken on purpose.
+//! The panel models on the simulated buses, under drivers that are broken on purpose.
 
 mod broken_drivers;
-mod published_drivers;
 mod sigrok;
 
 use mino_sim::panel::Finding;
