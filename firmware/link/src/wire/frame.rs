@@ -19,11 +19,13 @@ pub fn encode<'a>(message: &impl Serialize, buffer: &'a mut [u8; MAX_FRAME]) -> 
     seal(&mut plain, length, buffer)
 }
 
-fn seal<'a>(plain: &mut [u8], length: usize, buffer: &'a mut [u8]) -> Option<&'a [u8]> {
+fn seal<'a>(plain: &mut [u8], length: usize, buffer: &'a mut [u8; MAX_FRAME]) -> Option<&'a [u8]> {
     let checksum = CRC.checksum(&plain[..length]).to_le_bytes();
     plain.get_mut(length..length + CRC_LEN)?.copy_from_slice(&checksum);
-    let length = cobs::try_encode_including_sentinels(&plain[..length + CRC_LEN], buffer).ok()?;
-    Some(&buffer[..length])
+    // cobs can add the zeros itself, but panics if only the last of them does not fit.
+    let length = cobs::try_encode(&plain[..length + CRC_LEN], &mut buffer[1..MAX_FRAME - 1]).ok()?;
+    (buffer[0], buffer[length + 1]) = (0, 0);
+    Some(&buffer[..length + 2])
 }
 
 /// What lay between two zeros.

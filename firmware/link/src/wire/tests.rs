@@ -72,6 +72,22 @@ fn frames_to_the_host() {
     pin(Ending::Panic { message: "m", file: "f", line: 9 }, &[7, 1, b'm', 1, b'f', 9]);
 }
 
+#[test]
+fn a_message_fits_a_frame_up_to_its_last_byte_and_is_refused_after() {
+    for fill in [0, 0xFF] {
+        for length in 240..260 {
+            let message = &[fill; 260][..length];
+            // Two bytes of length, four of checksum, one of COBS and two zeros.
+            let wanted = Some(length + 9).filter(|&whole| whole <= MAX_FRAME);
+            assert_eq!(
+                encode(&message, &mut [0xAA; MAX_FRAME]).map(<[u8]>::len),
+                wanted,
+                "{length} of {fill}"
+            );
+        }
+    }
+}
+
 /// [`ToHost`] as a later release may have it, as far as its welcome.
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 #[allow(clippy::large_enum_variant, reason = "it is laid out as the real one")]
