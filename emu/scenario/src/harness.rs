@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::panic::{self, AssertUnwindSafe};
 use std::path::{self, Path, PathBuf};
 use std::process::ExitCode;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use insta::internals::SnapshotContents;
 use insta::{Comparator, Snapshot};
@@ -15,7 +15,7 @@ use mino_sim::{Device, Options};
 
 use crate::files::shown;
 use crate::{
-    Description, Emulated, Fault, Mismatches, Problem, RunOptions, Scenario, Shot, Status, Suite, Target,
+    Emulated, Fault, Mismatches, Problem, Report, Restart, RunOptions, Scenario, Shot, Status, Suite, Target,
     named_board, printable, slug,
 };
 
@@ -70,8 +70,6 @@ pub fn test_folder_on(
     let arguments = Arguments { test_threads: Some(1), ..Arguments::from_args() };
     let code = run_trials(device, folder.as_ref(), &arguments, move |device, scenario, out| {
         let mut target = OPEN.take().map_or_else(|| open(device).map_err(Problem::from), Ok)?;
-        let Description { name, build, pixels_from, .. } = target.describe();
-        let _ = write!(io::stdout(), "({}: {build}, pixels from the {pixels_from}) ", printable(&name));
         test(&mut *target, device, scenario, out).map(|()| OPEN.set(Some(target)))
     });
     OPEN.take();
@@ -100,7 +98,29 @@ fn run_trials(
         let folder = folder.to_owned();
         trials.push(Trial::test("every_snapshot_is_referenced", move || all_referenced(&suite, &folder)));
     }
-    libtest_mimic::run(arguments, trials).exit_code()
+    let code = libtest_mimic::run(arguments, trials).exit_code();
+    for note in NOTES.lock().unwrap_or_else(PoisonError::into_inner).drain(..) {
+        let _ = writeln!(io::stderr(), "{note}");
+    }
+    code
+}
+
+/// What a reader should know even of a pass. It is printed once, after the results.
+static NOTES: Mutex<Vec<String>> = Mutex::new(Vec::new());
+
+fn take_notes(target: &dyn Target, scenario: &Scenario, report: &Report) {
+    let (target, evidence, file) = (target.describe(), &report.evidence, shown(scenario.path()));
+    let about =
+        [Some(target.to_string()), target.caveat()].into_iter().flatten().map(|line| printable(&line).into());
+    let reset =
+        (evidence.restart == Some(Restart::Reset)).then(|| format!("{file}: `power-cycle` was a reset"));
+    let warnings = evidence.warnings.iter().map(|warning| format!("{file}: warning: {warning}"));
+    let mut notes = NOTES.lock().unwrap_or_else(PoisonError::into_inner);
+    for note in about.chain(reset).chain(warnings) {
+        if !notes.contains(&note) {
+            notes.push(note);
+        }
+    }
 }
 
 fn test_name(path: &Path, folder: &Path) -> String {
@@ -121,6 +141,7 @@ fn test(
         ..RunOptions::default()
     };
     let report = scenario.run(target, &options, &mut ());
+    take_notes(target, scenario, &report);
     let mut complaints: Vec<String> =
         report.failures.iter().map(|failure| failure.located(scenario.path())).collect();
     // insta may be set to accept whatever it is shown, so it sees only scenarios that otherwise pass.

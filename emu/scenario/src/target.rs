@@ -101,6 +101,14 @@ pub struct Description {
 }
 
 impl Description {
+    /// What a pass here says nothing about, as a line for a report.
+    pub fn caveat(&self) -> Option<String> {
+        let checks: Vec<_> = self.unobserved_checks.iter().map(|check| check.name()).collect();
+        let mut unseen = self.blind_spots.clone();
+        unseen.extend((!checks.is_empty()).then(|| format!("the wire checks {}", checks.join(", "))));
+        (!unseen.is_empty()).then(|| format!("cannot observe: {}", unseen.join("; ")))
+    }
+
     /// Describes a target that has no parts' steps and sees everything; set the other fields where it differs.
     pub fn new(name: impl Into<String>, pixels_from: PixelsFrom, build: Build, buttons: Vec<String>) -> Self {
         Self {
@@ -112,6 +120,13 @@ impl Description {
             blind_spots: Vec::new(),
             unobserved_checks: Vec::new(),
         }
+    }
+}
+
+impl fmt::Display for Description {
+    /// The name, the build and where the pixels come from.
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: {}, pixels from the {}", self.name, self.build, self.pixels_from)
     }
 }
 

@@ -23,7 +23,7 @@ pub(crate) fn insta_and_the_runner_accept_each_others_pictures() {
     desk.scenario("s/a", &["snapshot: title", "press: start", "snapshot: playing"]);
     cargo_test(&desk, "new").expect(101, &["`title` is missing", "`playing` is missing"]);
     desk.run("review --accept title playing").expect(0, &[]);
-    cargo_test(&desk, "no").expect(0, &["2 passed"]);
+    cargo_test(&desk, "no").expect(0, &["2 passed", "pixels from the model", "cannot observe"]);
 
     desk.scenario("s/b", &["press: a", "snapshot: menu"]);
     cargo_test(&desk, "always").expect(0, &["3 passed"]);

@@ -52,10 +52,7 @@ pub(crate) fn run(args: &Args, device: &Device) -> Result<Status, Fault> {
     let mut twin = Twin::new(board.open(device, &args.targets.setup())?, device, &name);
     let target = twin.describe();
     let mut monkey = Monkey::new(args.seed, target.buttons.clone());
-    terminal::say(printable(&format!(
-        "{}: {}, pixels from the {}",
-        target.name, target.build, target.pixels_from
-    )));
+    terminal::say(printable(&target.to_string()));
 
     let (mut timer, progress) = (Timer::new(args.time), ProgressBar::new_spinner());
     let (mut rounds, mut game_ms) = (0, 0);

@@ -141,13 +141,7 @@ pub(super) fn provenance(outcomes: &[Outcome]) -> Vec<(String, Option<String>)> 
 pub(super) fn target_lines(outcome: &Outcome) -> Option<(String, Option<String>)> {
     let target = outcome.target.as_ref()?;
     let board = outcome.board.as_ref().map(|board| format!("{board} on ")).unwrap_or_default();
-    let checks: Vec<_> = target.unobserved_checks.iter().map(|check| check.name()).collect();
-    let mut unseen = target.blind_spots.clone();
-    unseen.extend((!checks.is_empty()).then(|| format!("the wire checks {}", checks.join(", "))));
-    Some((
-        format!("{board}{}: {}, pixels from the {}", target.name, target.build, target.pixels_from),
-        (!unseen.is_empty()).then(|| format!("cannot observe: {}", unseen.join("; "))),
-    ))
+    Some((format!("{board}{target}"), target.caveat()))
 }
 
 fn count(outcomes: &[Outcome], status: Status) -> usize {
