@@ -7,6 +7,8 @@
 //! - the [`Glass`], which shows part of that memory. Mirroring, colour order, inversion and offset belong to
 //!   the module's [`Profile`] and are never inferred from what the firmware sends.
 //!
+//! A controller of your own is an implementation of that trait, or a few facts for [`dcs`] or [`epaper`].
+//!
 //! ```
 //! use mino_panel::{Level, Line, Nanos, Panel, Profile, Start};
 //!

@@ -55,6 +55,10 @@ pub enum ProfileError {
 
 impl Profile {
     /// One of the [built-in modules](Self::builtin_names).
+    ///
+    /// # Errors
+    ///
+    /// If none has that name.
     pub fn builtin(name: &str) -> Result<Self, ProfileError> {
         builtin::find(name).map(builtin::Module::profile)
     }
@@ -65,6 +69,10 @@ impl Profile {
     }
 
     /// A built-in module by its name, or a user's own from the path of a TOML file.
+    ///
+    /// # Errors
+    ///
+    /// If there is no such module, or the file cannot be read or describes none.
     pub fn load(name_or_path: impl AsRef<Path>) -> Result<Self, ProfileError> {
         let path = name_or_path.as_ref();
         let looks_like_a_path = path.extension().is_some() || path.components().count() > 1;
@@ -77,6 +85,10 @@ impl Profile {
     }
 
     /// A module on SPI around a controller of your own, which `new_controller` gives as it is after a reset.
+    ///
+    /// # Errors
+    ///
+    /// If the glass is empty or does not fit its memory, or the memory is over 2,048 pixels a side.
     pub fn custom<C: Controller + 'static>(
         name: &str,
         glass: Glass,
@@ -88,6 +100,10 @@ impl Profile {
     }
 
     /// The same module on I2C, at a seven-bit address.
+    ///
+    /// # Errors
+    ///
+    /// If the address has eight bits.
     pub fn on_i2c(self, address: u8) -> Result<Self, ProfileError> {
         if address > 0x7f {
             let cause =

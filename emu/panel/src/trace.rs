@@ -56,6 +56,10 @@ impl Trace {
     }
 
     /// Writes the wires as a value change dump, for PulseView, GTKWave or sigrok-cli.
+    ///
+    /// # Errors
+    ///
+    /// If the writer fails.
     pub fn write_vcd(&self, out: impl Write) -> io::Result<()> {
         let mut writer = VcdWriter::new(out);
         writer.append(self)?;

@@ -4,7 +4,8 @@
 //! from the last index on, whatever CS does. Voltages, timing and gamma are accepted and have no effect.
 //!
 //! Registers are as in the preliminary datasheet V0.22, 8.2. That knows only a serial bus with a start byte, so
-//! the framing with a D/C wire is inferred from published drivers.
+//! the framing with a D/C wire is inferred from published drivers. Its table of reset values has a reserved NL and
+//! x counting down, and contradicts its own text on the driver code, so both axes are taken to count up.
 
 use super::pixel_port::{Format, PixelPort};
 use super::scrolled_row;
@@ -295,7 +296,7 @@ impl Controller for Ili9225 {
             rising_edge: Some(Source::Unconfirmed("published ILI9225 drivers use mode 0")),
             reset_pulse: Limit::some(
                 Nanos::from_millis(1),
-                Source::Tolerated("ILI9225 datasheet V0.22, reset timing"),
+                Source::Tolerated("ILI9225 datasheet V0.22, 14.4"),
             ),
             reset_wait: Limit::some(
                 Nanos::from_millis(10),

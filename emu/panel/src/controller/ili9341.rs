@@ -3,7 +3,8 @@
 use crate::dcs::{Effect, Model, Switch};
 use crate::{Limit, Limits, Nanos, Source};
 
-const VENDOR_COMMANDS: &[(u8, &str)] = &[
+/// With those of the ILI9342C, since drivers use one start-up for both.
+pub(super) const VENDOR_COMMANDS: &[(u8, &str)] = &[
     (0xb0, "IFMODE"),
     (0xb1, "FRMCTR1"),
     (0xb2, "FRMCTR2"),
@@ -21,8 +22,12 @@ const VENDOR_COMMANDS: &[(u8, &str)] = &[
     (0xbf, "backlight"),
     (0xc0, "PWCTRL1"),
     (0xc1, "PWCTRL2"),
+    (0xc2, "PWCTRL3"),
+    (0xc3, "PWCTRL4"),
+    (0xc4, "PWCTRL5"),
     (0xc5, "VMCTRL1"),
     (0xc7, "VMCTRL2"),
+    (0xc8, "SETEXTC"),
     (0xcb, "power control A"),
     (0xcf, "power control B"),
     (0xd3, "read"),

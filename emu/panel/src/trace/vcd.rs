@@ -40,6 +40,10 @@ impl<W: Write> VcdWriter<W> {
     }
 
     /// Adds the trace that follows the last.
+    ///
+    /// # Errors
+    ///
+    /// If the writer fails.
     pub fn append(&mut self, trace: &Trace) -> io::Result<()> {
         if self.levels.is_empty() {
             self.begin(trace)?;
@@ -67,6 +71,10 @@ impl<W: Write> VcdWriter<W> {
     }
 
     /// Ends the dump.
+    ///
+    /// # Errors
+    ///
+    /// If the writer fails.
     pub fn finish(mut self) -> io::Result<()> {
         // Readers take the levels to hold only up to the last time named.
         writeln!(self.out, "#{}", (self.now + Nanos(1_000)).0)?;

@@ -77,7 +77,7 @@ fn faults_are_reported() {
         ("210080:", &[Check::WindowOutsideMemory]),
         ("220008:", &[Check::WindowOutsideMemory]),
         ("18: 01", &[Check::WindowOutsideMemory]),
-        ("31:", &[Check::UnknownCommand]),
+        ("34:", &[Check::UnknownCommand]),
         ("2f: 01", &[Check::BadScroll]),
         ("8d10: 01", &[Check::ChargePumpOff]),
     ] {

@@ -1,6 +1,6 @@
 //! The settings with which published drivers start each controller fail nothing, and give an upright picture.
 //!
-//! Each lists the driver's commands in order. Parameters are kept only where they can alter a picture.
+//! Each lists the commands that the driver sends. Parameters are kept only where they can alter a picture.
 
 use mino_panel::{Cause, Check, Nanos, Start};
 
@@ -76,6 +76,20 @@ const START_UPS: &[(&str, &str, &str)] = &[
         "fd: 12 fd: b1 ae: b3: ca: 7f a2: 00 b5: ab: b1: be: a6: c1: c7: b4: b6: af: a0: 74 a1: 80",
     ),
     ("ssd1306", "u8g2", "aed580a83fd300408d142000a1c8da1281cfd9f1db402ea4a6af:"),
+    ("ssd1306", "Zephyr", "aed580d922db2040d300da12a83fa1c88d1433a4a68180af:"),
+    ("ssd1306", "Linux", "aed580a83fd300408d142001a1c8da12d9f1db40a4a6af:"),
+    ("sh1106", "Zephyr", "aed580d922db2040d300da12a83fa1c8ad8b33a4a68180af:"),
+    ("sh1106", "Linux", "aed580a83fd30040a1c8da12d9f1db40af:"),
+    (
+        "ssd1351",
+        "Linux",
+        "fd: 12 fd: b1 ae: b3: ca: 7f 15: 007f 75: 007f a1: 00 a2: 00 b5: ab: b1: b4: bb: be: c1: c7: b6: a6: af: a0: 74 b8:",
+    ),
+    (
+        "ili9342c",
+        "TFT_eSPI",
+        "ef: cf: ed: e8: cb: f7: ea: c0: c1: c5: c7: 3a: 55 b1: b6: 088227 f2: 26: e0: e1: 11: 29: 21: 36: 08",
+    ),
     ("sh1106", "u8g2", "aed580a83fd300408d142000a1c8da1281cfd9f1db402ea4a6af:"),
     ("sh1106", "Adafruit", "aed580a83fd30040ad8ba1c8da1281ffd91fdb4033a62010a4af:"),
 ];

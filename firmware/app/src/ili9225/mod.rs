@@ -120,7 +120,7 @@ impl<Spi: SpiDevice, Dc: OutputPin, Reset: OutputPin> Ili9225<Spi, Dc, Reset> {
         if !(same_window && counter == [left, top]) {
             for (i, (&register, &value)) in AIMING.iter().zip(&wanted).enumerate() {
                 // Writing one half of the address may keep the counter's other half or reload it from its
-                // register. Which is not confirmed, so a half is skipped only when the two agree.
+                // register. The datasheet does not say which, so a half is skipped only when the two agree.
                 let has_moved = i >= COUNTER && counter[i - COUNTER] != value;
                 if self.written[i] != value || has_moved {
                     self.write_register(register, value)?;

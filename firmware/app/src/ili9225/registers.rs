@@ -1,7 +1,7 @@
 //! Register indices and the values that start and stop the controller.
 //!
-//! No datasheet was to hand. The values are those that published drivers for the common 2.0" and 2.2"
-//! modules agree on, and none has been tried on real glass.
+//! Registers and waits are those of the preliminary datasheet V0.22: 8.2, 13.3, 13.4 and 14.4. The voltages are
+//! those that published drivers for the common 2.0" and 2.2" modules agree on. None has been tried on real glass.
 
 pub(super) const DRIVER_OUTPUT: u8 = 0x01;
 pub(super) const ENTRY_MODE: u8 = 0x03;

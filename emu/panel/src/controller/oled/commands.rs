@@ -50,6 +50,9 @@ fn ssd1306(command: u8) -> Option<(&'static str, usize)> {
         0xad => ("current reference", 1),
         0xd6 => ("zoom", 1),
         0x91 => ("pulse widths", 4),
+        // Drivers shared with the SH1106, and with the SSD1309, send these.
+        0x30..=0x33 => ("not on this chip", 0),
+        0xfd => ("not on this chip", 1),
         0xd8 => ("area colour", 1),
         _ => return None,
     })
