@@ -45,7 +45,7 @@ impl Finding {
     }
 }
 
-/// The alternate form, `{:#}`, ends with how to allow the check.
+/// A fault ends with how to allow it. In the alternate form, `{:#}`, so does a warning.
 impl fmt::Display for Finding {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "{} at {}: {}", self.check, self.at, self.detail)?;
@@ -55,7 +55,7 @@ impl fmt::Display for Finding {
         writeln!(f, "  bytes:  {}", self.bytes)?;
         writeln!(f, "  remedy: {}", self.remedy())?;
         write!(f, "  source: {}", self.source)?;
-        if !f.alternate() {
+        if self.is_warning() && !f.alternate() {
             return Ok(());
         }
         if let Source::Tolerated(_) = self.source {

@@ -68,6 +68,12 @@ fn in_full_it_also_gives_its_cause_and_how_to_allow_it() {
 }
 
 #[test]
+fn a_fault_always_says_how_to_allow_it() {
+    let findings = Bench::warm("st7789").send("77:").panel.take_findings();
+    assert!(findings[0].to_string().ends_with("`allow: [unknown-command]` in a scenario"));
+}
+
+#[test]
 fn an_unconfirmed_limit_says_so() {
     let findings = Bench::warm("st7789").send("1000:").panel.take_findings();
     assert!(findings[0].is_warning());
