@@ -22,6 +22,7 @@ pub struct Hardware {
     pub(crate) i2c_hz: u32,
     pub(crate) buttons: Vec<Button>,
     pub(crate) bounce: Duration,
+    pub(crate) bus_takes_time: bool,
     pub(crate) allowed: Vec<Check>,
     pub(crate) parts: Vec<(String, MakePart)>,
     pub(crate) matrices: Vec<(String, KeyMatrix)>,
@@ -45,6 +46,7 @@ impl Hardware {
             i2c_hz: 400_000,
             buttons: Vec::new(),
             bounce: Duration::ZERO,
+            bus_takes_time: false,
             allowed: Vec::new(),
             parts: Vec::new(),
             matrices: Vec::new(),
@@ -90,6 +92,14 @@ impl Hardware {
     #[must_use]
     pub fn bounce(mut self, longest: Duration) -> Self {
         self.bounce = longest;
+        self
+    }
+
+    /// Lets every transfer after the first frame take its time on the firmware's clock, for a loop whose delay is
+    /// only a token and whose real pace is the display's. It has no effect on a poll function.
+    #[must_use]
+    pub fn bus_takes_time(mut self) -> Self {
+        self.bus_takes_time = true;
         self
     }
 

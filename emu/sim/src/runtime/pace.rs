@@ -34,6 +34,9 @@ const FREE_ROUNDS: u32 = 3;
 /// And after which any firmware is.
 const FREE_NANOS: u64 = 5_000 * NANOS_PER_MS;
 
+/// After this many waits in a row that were under half as long as the traffic before them, the user is told.
+const TOKEN_WAITS: u32 = 5;
+
 /// What firmware does that shows it to be at the top of a loop, or waiting for something.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Look {
@@ -49,6 +52,8 @@ pub(crate) struct Pace {
     pub(crate) is_by_delays: bool,
     /// Delays and bus time that do not add up to a millisecond yet.
     owed_nanos: u64,
+    /// Counts up to [`TOKEN_WAITS`], and stays there.
+    token_waits: u32,
     spin: Spin,
     stretch: Stretch,
 }
@@ -206,7 +211,8 @@ fn charge(board: &Board, mut world: WorldGuard<'_>, nanos: u64) {
         }
         world.end_restless_frame();
     }
-    if !world.schedule.pace.stretch.is_restless || !thread::can_stop() {
+    let is_always_timed = world.hardware.bus_takes_time && world.schedule.has_settled;
+    if !(is_always_timed || world.schedule.pace.stretch.is_restless) || !thread::can_stop() {
         return;
     }
     let whole_ms = world.schedule.pace.owe(nanos);
@@ -244,6 +250,24 @@ impl World {
             if stretch.frame_ends.before(dc, bytes, stretch.bus_nanos, u64::from(width * height)) {
                 self.end_restless_frame();
             }
+        }
+    }
+
+    /// Notices a loop whose waits are only tokens, and which therefore runs much faster than on its board.
+    pub(super) fn weigh_wait(&mut self, until: Option<Clock>) {
+        let schedule = &mut self.schedule;
+        let Pace { stretch, token_waits, .. } = &schedule.pace;
+        if stretch.bus_nanos == 0 || *token_waits == TOKEN_WAITS || self.hardware.bus_takes_time {
+            return;
+        }
+        let is_token = schedule.has_settled
+            && until.is_some_and(|until| until < schedule.clock() + Clock::from(stretch.bus_nanos / 2));
+        schedule.pace.token_waits = if is_token { token_waits + 1 } else { 0 };
+        if schedule.pace.token_waits == TOKEN_WAITS {
+            self.log_text(
+                "(this loop's transfers take longer than its waits, so it runs faster than on a board; \
+                 `Hardware::bus_takes_time` slows it down)\n",
+            );
         }
     }
 

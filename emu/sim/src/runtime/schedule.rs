@@ -59,6 +59,8 @@ pub(crate) struct Schedule {
     pub(super) prepaid_nanos: u64,
     /// Counts the times that every thread was waiting.
     pub(super) rests: u64,
+    /// Whether a frame has ended since boot.
+    pub(super) has_settled: bool,
     /// Async timers.
     timers: Vec<(Clock, Waker)>,
     pub(super) strands: Vec<Strand>,
@@ -81,6 +83,7 @@ impl Schedule {
             spun_nanos: 0,
             prepaid_nanos: 0,
             rests: 0,
+            has_settled: false,
             timers: Vec::new(),
             strands: Vec::new(),
             running: 0,

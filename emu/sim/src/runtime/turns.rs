@@ -7,7 +7,10 @@ use crate::Board;
 
 /// A wait that the firmware asked for. `publish` brings its values up to date for whoever runs meanwhile.
 pub(super) fn rest(board: &Board, wait: Wait, publish: &dyn Fn()) {
-    let rests = board.lock().schedule.rests;
+    let mut world = board.lock();
+    let rests = world.schedule.rests;
+    world.weigh_wait(wait.until);
+    drop(world);
     pause(board, wait, publish);
     let mut world = board.lock();
     if world.schedule.rests != rests {
@@ -104,6 +107,7 @@ fn find_next(board: &Board, publish: &dyn Fn()) -> usize {
         }
         if !world.schedule.is_mid_frame() {
             world.settle();
+            world.schedule.has_settled = true;
         }
         if !world.advance() {
             drop(world);

@@ -10,7 +10,7 @@ use embedded_graphics::primitives::Rectangle;
 use embedded_hal::delay::DelayNs;
 use embedded_hal_async::spi::SpiDevice;
 use mino_sim::ButtonState::Pressed;
-use mino_sim::{Board, Device, Emulator, Value};
+use mino_sim::{Board, Device, Emulator, Hardware, Value};
 
 use crate::{boot, display, hardware, is_down, log, looping, number};
 
@@ -64,6 +64,27 @@ fn long_drawing_between_waits_takes_no_game_time() {
     });
     emulator.run_until(20).unwrap();
     assert_eq!(number(&emulator, "turn"), 2);
+}
+
+#[test]
+fn a_loop_with_a_token_delay_is_told_of_the_bus_and_can_be_paced_by_it() {
+    let device = Device::looping("token", hardware(), |board| {
+        let mut display = display(board, board.delay());
+        for frame in 0_u32.. {
+            is_down(board);
+            [TOP, REST].iter().for_each(|area| display.fill_solid(area, colour(frame)).unwrap());
+            board.publish("frames", frame);
+            board.delay().delay_ms(9);
+        }
+    });
+    let mut fast = boot(&device);
+    fast.run_until(100).unwrap();
+    assert!(matches!(&log(&mut fast)[..], [line] if line.contains("bus_takes_time")));
+
+    let mut paced = boot(&device.with_hardware(Hardware::bus_takes_time));
+    assert_eq!(colour_counts(&mut paced), [1].into());
+    paced.run_until(1_005).unwrap();
+    assert_eq!((number(&paced, "frames"), log(&mut paced)), (20, vec![]));
 }
 
 #[test]
