@@ -11,21 +11,21 @@ pub const MAX_FRAME: usize = 256;
 
 const CRC: Crc<u32> = Crc::<u32>::new(&CRC_32_ISCSI);
 const CRC_LEN: usize = 4;
+/// Leaves room for the checksum, one byte of COBS and the zeros. cobs panics on some frames that only just overflow.
+const MAX_MESSAGE: usize = MAX_FRAME - CRC_LEN - 3;
 
 /// Frames `message` in `buffer`. `None` if it does not fit.
 pub fn encode<'a>(message: &impl Serialize, buffer: &'a mut [u8; MAX_FRAME]) -> Option<&'a [u8]> {
     let mut plain = [0; MAX_FRAME];
-    let length = postcard::to_slice(message, &mut plain).ok()?.len();
+    let length = postcard::to_slice(message, &mut plain[..MAX_MESSAGE]).ok()?.len();
     seal(&mut plain, length, buffer)
 }
 
-fn seal<'a>(plain: &mut [u8], length: usize, buffer: &'a mut [u8; MAX_FRAME]) -> Option<&'a [u8]> {
+fn seal<'a>(plain: &mut [u8], length: usize, buffer: &'a mut [u8]) -> Option<&'a [u8]> {
     let checksum = CRC.checksum(&plain[..length]).to_le_bytes();
     plain.get_mut(length..length + CRC_LEN)?.copy_from_slice(&checksum);
-    // cobs can add the zeros itself, but panics if only the last of them does not fit.
-    let length = cobs::try_encode(&plain[..length + CRC_LEN], &mut buffer[1..MAX_FRAME - 1]).ok()?;
-    (buffer[0], buffer[length + 1]) = (0, 0);
-    Some(&buffer[..length + 2])
+    let length = cobs::try_encode_including_sentinels(&plain[..length + CRC_LEN], buffer).ok()?;
+    Some(&buffer[..length])
 }
 
 /// What lay between two zeros.

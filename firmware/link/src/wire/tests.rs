@@ -74,7 +74,7 @@ fn frames_to_the_host() {
 
 #[test]
 fn a_message_fits_a_frame_up_to_its_last_byte_and_is_refused_after() {
-    for fill in [0_u8, 0xFF] {
+    for fill in 0..=u8::MAX {
         for length in 240..260 {
             let message = &[fill; 260][..length];
             // Two bytes of length, four of checksum, one of COBS and two zeros.
