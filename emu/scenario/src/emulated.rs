@@ -10,6 +10,8 @@ use crate::{Build, Description, Fault, PixelsFrom, Restart, Target};
 pub struct Emulated {
     device: Device,
     options: Options,
+    /// For the next boot alone.
+    before_boot: Vec<(String, Values)>,
     machine: Option<Box<dyn Machine>>,
 }
 
@@ -21,7 +23,7 @@ impl Emulated {
 
     /// The seed in `options` gives way to each scenario's.
     pub fn with_options(device: &Device, options: Options) -> Self {
-        Self { device: device.clone(), options, machine: None }
+        Self { device: device.clone(), options, before_boot: Vec::new(), machine: None }
     }
 
     fn booted(&mut self) -> Result<&mut (dyn Machine + 'static), Fault> {
@@ -60,16 +62,24 @@ impl Target for Emulated {
             ["the processor's own time", "the real wiring and glass"].into_iter().chain(assumed);
         Description {
             part_steps: self.device.steps(),
+            controls: self.device.controls(),
             blind_spots: blind_spots.map(String::from).collect(),
             unobserved_checks,
             ..Description::new("emu", PixelsFrom::Model, Build::BuiltIn, buttons)
         }
     }
 
+    fn before_boot(&mut self, steps: &[(String, Values)]) -> Result<(), Fault> {
+        self.before_boot = steps.into();
+        Ok(())
+    }
+
     fn boot(&mut self, seed: u64) -> Result<(), Fault> {
         self.machine = None;
         self.options.seed = seed;
-        let machine = self.device.power_on(self.options.clone());
+        let mut options = self.options.clone();
+        options.before_boot.append(&mut self.before_boot);
+        let machine = self.device.power_on(options);
         self.machine.insert(machine).crash().map_or(Ok(()), |crash| Err(crash.clone().into()))
     }
 
@@ -112,6 +122,14 @@ impl Target for Emulated {
 
     fn part_step(&mut self, name: &str, arguments: &Values) -> Result<u64, Fault> {
         Ok(self.booted()?.step(name, arguments)?)
+    }
+
+    fn expect_shown(&mut self) -> Result<(), Fault> {
+        Ok(self.booted()?.expect_shown()?)
+    }
+
+    fn finish(&mut self) -> Result<(), Fault> {
+        Ok(self.booted()?.finish()?)
     }
 
     fn take_trace(&mut self) -> Option<Trace> {

@@ -9,7 +9,7 @@ use crate::look::Listed;
 use crate::step::joined;
 use crate::text::quote;
 use crate::units::{Millis, whole_ms};
-use crate::{Fault, Font, Look, Problem, Session, Shot, Snapshots};
+use crate::{Comparison, Fault, Font, Look, Problem, Session, Shot, Snapshots};
 
 /// A failure lists no more of the screen's text.
 const LISTED_LINES: usize = 40;
@@ -30,7 +30,13 @@ impl Session<'_> {
         let snapshots = Snapshots::in_folder(folder.as_ref());
         let shot = self.shoot(&snapshots, name, look)?;
         snapshots.keep_pending(&shot)?;
-        shot.verdict()
+        self.explain(&shot).and_then(|()| shot.verdict())
+    }
+
+    /// Has the target say so, if a picture differs because a drawing has not reached the glass.
+    pub(crate) fn explain(&mut self, shot: &Shot) -> Result<(), Problem> {
+        let differs = matches!(shot.comparison, Comparison::Different { .. });
+        if differs { self.drive(|target| target.expect_shown()) } else { Ok(()) }
     }
 
     pub(crate) fn shoot(&mut self, snapshots: &Snapshots, name: &str, look: &Look) -> Result<Shot, Problem> {

@@ -83,6 +83,7 @@ impl<M: Machine + ?Sized> Replay<M> {
         {
             return Err(Fault::Input(failure.located(path)));
         }
+        options.before_boot.extend(scenario.set_up());
         Ok(Self { emulator: boot(options)?, inputs: inputs.into(), seed: scenario.seed(), report })
     }
 

@@ -85,7 +85,8 @@ struct Run<'a> {
 
 impl Run<'_> {
     fn all_steps(&mut self) {
-        let booted = self.session.boot(self.scenario.seed());
+        let set_up = self.session.target.before_boot(&self.scenario.set_up());
+        let booted = set_up.map_err(Problem::from).and_then(|()| self.session.boot(self.scenario.seed()));
         let last = self.options.until.unwrap_or(usize::MAX);
         if self.note(None, booted).is_break() || last == 0 {
             return;
@@ -97,6 +98,9 @@ impl Run<'_> {
         });
         if let Err(error) = read {
             let _ = self.note(error.line, Err(Fault::Input(error.cause).into()));
+        } else if self.report.failures.is_empty() && self.options.until.is_none() {
+            let finished = self.session.finish();
+            let _ = self.note(None, finished);
         }
     }
 
@@ -147,8 +151,10 @@ impl Run<'_> {
     fn snapshot(&mut self, name: &str, look: &Look) -> Result<(), Problem> {
         let shot = self.session.shoot(&self.scenario.snapshots(), name, look)?;
         let verdict = if self.options.mismatches == Mismatches::Fail { shot.verdict() } else { Ok(()) };
+        let is_accepted = self.options.mismatches == Mismatches::Accept;
+        let explained = if is_accepted { Ok(()) } else { self.session.explain(&shot) };
         self.report.shots.push(shot);
-        verdict
+        explained.and(verdict)
     }
 
     fn show_values(&mut self, step: &Step) -> Result<(), Problem> {

@@ -6,15 +6,18 @@ use std::path::Path;
 use std::time::Duration;
 
 use mino_panel::{Check, Finding, Picture};
-use mino_sim::{ButtonState, Device, EventKind, Value, Values};
+use mino_sim::{ButtonState, Controls, Device, EventKind, Value, Values};
 
+use crate::aim::Aim;
 use crate::condition::TONE;
 use crate::files::{self, Kind};
 use crate::reading::Reader;
 use crate::text::{find, keyword, unknown};
 use crate::units::{Millis, whole_ms};
 use crate::unread::Unread;
-use crate::{Budget, Condition, Emulated, Evidence, Fault, Input, Problem, Sighting, Target, Watcher};
+use crate::{
+    Budget, Condition, Description, Emulated, Evidence, Fault, Input, Problem, Sighting, Target, Watcher,
+};
 
 /// How long `press` keeps a button down, and then up.
 pub(crate) const PRESS_MS: u64 = 40;
@@ -54,6 +57,7 @@ pub struct Session<'a> {
     pub(crate) unread: Unread,
     /// The last warning and fault of each check, which stand for those that a target only counts.
     latest: Vec<Finding>,
+    controls: Controls,
     allowed: Vec<Check>,
     /// Each button, and where it is.
     buttons: Vec<(String, ButtonState)>,
@@ -82,13 +86,10 @@ impl<'a> Session<'a> {
     }
 
     pub(crate) fn new(target: impl DerefMut<Target = dyn Target> + 'a, allowed: &[Check]) -> Self {
+        let Description { buttons, controls, .. } = target.describe();
         Self {
-            buttons: target
-                .describe()
-                .buttons
-                .into_iter()
-                .map(|name| (name, ButtonState::Released))
-                .collect(),
+            controls,
+            buttons: buttons.into_iter().map(|name| (name, ButtonState::Released)).collect(),
             target: Box::new(target),
             watcher: None,
             evidence: Evidence::default(),
@@ -170,9 +171,12 @@ impl<'a> Session<'a> {
         self.give(&Input::PowerCycle)
     }
 
-    /// Carries out a step that one of the device's parts adds, such as `set` or `turn`.
+    /// Carries out a step that one of the device's parts adds, such as `set` or `turn`. A touch may give `text`
+    /// in place of `x` and `y`.
     pub fn part_step(&mut self, name: &str, arguments: &Values) -> Result<(), Problem> {
-        self.give(&Input::Part(name.into(), arguments.clone()))
+        let aim = Aim::of(&self.controls, name, arguments).map_err(Fault::Input)?;
+        let arguments = aim.map_or_else(|| Ok(arguments.clone()), |aim| aim.take(self))?;
+        self.give(&Input::Part(name.into(), arguments))
     }
 
     fn give(&mut self, input: &Input) -> Result<(), Problem> {
@@ -289,8 +293,16 @@ impl<'a> Session<'a> {
         Ok(files::write(path.as_ref(), Kind::PNG, &self.picture()?.to_png()).map_err(Fault::from)?)
     }
 
+    /// Says that the test is over, so that what the firmware left undone is found, such as a touch that it never read.
+    pub fn finish(&mut self) -> Result<(), Problem> {
+        self.drive(|target| target.finish())
+    }
+
     /// Makes one call to the target, and takes in what came of it.
-    fn drive(&mut self, call: impl FnOnce(&mut dyn Target) -> Result<(), Fault>) -> Result<(), Problem> {
+    pub(crate) fn drive(
+        &mut self,
+        call: impl FnOnce(&mut dyn Target) -> Result<(), Fault>,
+    ) -> Result<(), Problem> {
         if self.watcher.as_ref().is_some_and(|watcher| watcher.wants_to_stop()) {
             return Err(Fault::Interrupted.into());
         }

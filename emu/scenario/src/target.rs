@@ -4,7 +4,7 @@ use std::fmt;
 use std::time::Duration;
 
 use mino_panel::{Blank, Check, Picture, Trace};
-use mino_sim::{ButtonState, Event, Values};
+use mino_sim::{ButtonState, Controls, Event, Values};
 
 use crate::Fault;
 
@@ -24,6 +24,15 @@ pub trait Target {
     /// Starts cold, with blank storage and no button held, and settles the first frame at time 0.
     /// Must also work after a [`Fault::Crash`].
     fn boot(&mut self, seed: u64) -> Result<(), Fault>;
+
+    /// Gives the parts' steps that the next boot carries out before the firmware starts.
+    fn before_boot(&mut self, steps: &[(String, Values)]) -> Result<(), Fault> {
+        if steps.is_empty() {
+            Ok(())
+        } else {
+            Err(Fault::Input("this target cannot set parts up before it boots".into()))
+        }
+    }
 
     /// Sets the pin of a button named in the [`Description`], polls the firmware and settles a frame.
     fn set_button(&mut self, name: &str, state: ButtonState) -> Result<(), Fault>;
@@ -63,6 +72,16 @@ pub trait Target {
         Err(Fault::Input(format!("this target has no part that takes the step `{name}`")))
     }
 
+    /// Makes a finding of a drawing that the glass does not show yet, as on e-paper that was not refreshed.
+    fn expect_shown(&mut self) -> Result<(), Fault> {
+        Ok(())
+    }
+
+    /// Says that the last step is done, and makes findings of what the firmware left undone.
+    fn finish(&mut self) -> Result<(), Fault> {
+        Ok(())
+    }
+
     /// The display traffic since boot, if the target was opened to record it.
     fn take_trace(&mut self) -> Option<Trace> {
         None
@@ -94,6 +113,8 @@ pub struct Description {
     pub buttons: Vec<String>,
     /// The steps that parts add, such as `set` and `turn`.
     pub part_steps: Vec<String>,
+    /// What those steps take, if that is known.
+    pub controls: Controls,
     /// What goes unseen here, each as a short phrase such as "the wiring".
     pub blind_spots: Vec<String>,
     /// The wire checks that cannot fire here.
@@ -117,6 +138,7 @@ impl Description {
             build,
             buttons,
             part_steps: Vec::new(),
+            controls: Controls::default(),
             blind_spots: Vec::new(),
             unobserved_checks: Vec::new(),
         }

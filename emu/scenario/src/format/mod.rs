@@ -13,7 +13,8 @@ use std::collections::BTreeSet;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use mino_panel::Check;
+use mino_panel::{Check, Rect};
+use mino_sim::{Controls, Values};
 
 pub(crate) use error::Flaw;
 pub use error::ScenarioError;
@@ -22,13 +23,15 @@ use source::Source;
 use survey::Survey;
 use yaml::{Entry, Node};
 
+use crate::aim::Aim;
 use crate::files::{Kind, decode_text};
 use crate::step::{Action, Step, Word};
 use crate::text::{find, keyword, unknown};
 use crate::{Description, Snapshots};
 
 const VERSION: u64 = 1;
-const SETTINGS: [&str; 7] = ["version", "name", "description", "author", "seed", "allow", "steps"];
+const SETTINGS: [&str; 8] =
+    ["version", "name", "description", "author", "seed", "allow", "before-boot", "steps"];
 
 /// A scenario that has been read through once and found well formed.
 #[derive(Debug, Clone)]
@@ -38,6 +41,7 @@ pub struct Scenario {
     name: String,
     seed: u64,
     allowed: Vec<Check>,
+    before_boot: Vec<Step>,
     step_count: usize,
     part_steps: Vec<String>,
     pub(crate) survey: Survey,
@@ -87,6 +91,7 @@ impl Scenario {
             name: path.file_stem().unwrap_or_default().to_string_lossy().into(),
             seed: 0,
             allowed: Vec::new(),
+            before_boot: Vec::new(),
             step_count: 0,
             part_steps: part_steps.into(),
             survey: Survey::default(),
@@ -139,6 +144,17 @@ impl Scenario {
             "seed" => self.seed = steps::count(value)?,
             "allow" if matches!(&value.content, yaml::Content::List(names) if names.is_empty()) => {}
             "allow" => self.allowed = value.one_or_many().iter().map(wire_check).collect::<Result<_, _>>()?,
+            "before-boot" if matches!(&value.content, yaml::Content::List(steps) if steps.is_empty()) => {}
+            "before-boot" => {
+                for node in value.one_or_many() {
+                    let step = steps::step(node, &self.part_steps)?;
+                    if !matches!(step.action, Action::Part { .. }) {
+                        return Err(node.flaw("only a part's step, such as `set`, can come before the boot"));
+                    }
+                    self.survey.add(&step)?;
+                    self.before_boot.push(step);
+                }
+            }
             "steps" => return Err(value.unlike("a list of steps, each starting with a dash and a space")),
             _ => return Err(Flaw::new(*line, unknown("key", key, SETTINGS))),
         }
@@ -165,6 +181,20 @@ impl Scenario {
         &self.allowed
     }
 
+    /// The parts' steps under `before-boot:`.
+    pub fn before_boot(&self) -> &[Step] {
+        &self.before_boot
+    }
+
+    /// The same, as a target takes them.
+    pub(crate) fn set_up(&self) -> Vec<(String, Values)> {
+        let entry = |step: &Step| match &step.action {
+            Action::Part { name, arguments } => Some((name.clone(), arguments.clone())),
+            _ => None,
+        };
+        self.before_boot.iter().filter_map(entry).collect()
+    }
+
     /// How many steps it has, a `repeat` counting as one.
     pub fn step_count(&self) -> usize {
         self.step_count
@@ -175,7 +205,8 @@ impl Scenario {
         Snapshots::beside(&self.path)
     }
 
-    /// Refuses a scenario that names a button or a part's step that the target does not have.
+    /// Refuses a scenario that names a button or a part's step that the target does not have, or gives a part a value
+    /// that it does not take.
     ///
     /// # Errors
     ///
@@ -194,7 +225,15 @@ impl Scenario {
                 format!("`{name}` needs a simulated part, which the target {} does not have", target.name);
             return Err(Flaw::new(*line, cause).in_file(&self.path));
         }
-        Ok(())
+        let mut verdict =
+            self.before_boot.iter().try_for_each(|step| check_arguments(step, &target.controls, false));
+        if verdict.is_ok() && !self.survey.part_steps.is_empty() {
+            self.for_each_step(|step| {
+                verdict = check_arguments(&step, &target.controls, true);
+                verdict.is_ok()
+            })?;
+        }
+        verdict.map_err(|flaw| flaw.in_file(&self.path))
     }
 
     /// The number of the step that `step` names: that number itself, or a snapshot's name.
@@ -247,6 +286,23 @@ pub(crate) fn snapshot_names(path: &Path) -> Result<BTreeSet<String>, ScenarioEr
         }
     }
     Ok(names)
+}
+
+fn check_arguments(step: &Step, controls: &Controls, can_aim: bool) -> Result<(), Flaw> {
+    let refuse = |cause: String| Flaw::new(step.line, cause);
+    match &step.action {
+        Action::Part { name, arguments } => {
+            let aim = Aim::of(controls, name, arguments).map_err(refuse)?.filter(|_| can_aim);
+            let aimed = aim.map(|aim| aim.at(Rect::default()));
+            controls
+                .check(name, aimed.as_ref().unwrap_or(arguments))
+                .map_err(|error| refuse(error.to_string()))
+        }
+        Action::Repeat { steps, .. } => {
+            steps.iter().try_for_each(|inner| check_arguments(inner, controls, can_aim))
+        }
+        _ => Ok(()),
+    }
 }
 
 fn wire_check(node: &Node) -> Result<Check, Flaw> {

@@ -24,8 +24,9 @@ mod tests {
     use super::super::{SETTINGS, looks, steps};
     use super::*;
 
-    const PART_STEPS: [&str; 2] = ["set", "turn"];
-    const NEWER_STEPS: &str = "steps:
+    const PART_STEPS: [&str; 8] =
+        ["set", "turn", "send", "cut-power", "touch", "touch-down", "touch-up", "swipe"];
+    const NEWER_STEPS: &str = "before-boot: [set: { sensor.heat: [1, 2] }]\nsteps:
       - expect-text: PRESS START
       - expect-text: { text: 42, region: [0, 0, 9, 9], mask: [1, 1, 2, 2], within: 1.5 s }
       - expect-log: 'screen: playing'

@@ -130,6 +130,7 @@ fn a_bad_top_level_gets_its_line_and_cause() {
         ("author:\n  - turn: { a: 1 }\nsteps: [wait: 1s]", "f.yaml:2: this is under `author:`"),
         ("steps: [wait: 1s]\ndescription: |\n  so\n  - expect: { a: 1 }", "f.yaml:2: this text runs on over"),
         ("steps:\n- wait: 1s # so\u{2028}- expect: { a: 1 }", "f.yaml:2: a step follows a line break"),
+        ("before-boot:\n- press: a\nsteps: [wait: 1s]", "f.yaml:2: only a part's step"),
         ("- wait: 1s", "f.yaml:1: expected a scenario"),
         ("name: a\nstpes: []", "f.yaml:2: unknown key `stpes`; did you mean `steps`?"),
         ("steps:\n  wait: 1s", "f.yaml:1: expected a list of steps"),

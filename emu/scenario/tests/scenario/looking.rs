@@ -9,9 +9,14 @@ use embedded_graphics::mono_font::ascii::FONT_6X10;
 use embedded_graphics::pixelcolor::BinaryColor;
 use embedded_graphics::prelude::*;
 use embedded_graphics::text::{Baseline, Text};
-use mino_panel::{Picture, Profile, Rect};
-use mino_scenario::{Emulated, Look, Mismatches, Problem, Report, RunOptions, Scenario, Session, Status};
-use mino_sim::{Board, Device, Font, Glyph, Hardware};
+use embedded_hal::delay::DelayNs;
+use embedded_hal::digital::OutputPin;
+use embedded_hal::spi::SpiDevice;
+use mino_panel::{Check, Picture, Profile, Rect};
+use mino_scenario::{
+    Emulated, Input, Look, Mismatches, Problem, Report, RunOptions, Scenario, Session, Status,
+};
+use mino_sim::{Board, Device, Font, Ft6x36, Glyph, Hardware};
 use ssd1306::prelude::*;
 use ssd1306::{I2CDisplayInterface, Ssd1306};
 use tempfile::TempDir;
@@ -38,8 +43,9 @@ fn clock() -> Device {
             Some((seconds + 1) * 1_000)
         }
     };
+    let hardware = Hardware::new(Profile::builtin("ssd1306-i2c").unwrap()).part("touch", |_| Ft6x36::new());
     let font: Font = [Glyph::new('✓', 7, TICK)].into_iter().collect();
-    Device::polled("clock", Hardware::new(Profile::builtin("ssd1306-i2c").unwrap()), boot).font(font)
+    Device::polled("clock", hardware, boot).font(font)
 }
 
 const TICK: [(i16, i16); 6] = [(0, 2), (1, 3), (2, 3), (3, 2), (4, 1), (5, 0)];
@@ -194,4 +200,51 @@ fn the_same_steps_are_a_rust_api() -> Result<(), Problem> {
     assert_eq!(Vec::from_iter(session.read_text()?.into_iter().map(|(line, _)| line)), ["CLOCK", "2 s", "✓"]);
     assert!(session.expect_text(" ").is_err() && session.expect_log("", Duration::ZERO).is_err());
     Ok(())
+}
+
+#[test]
+fn a_touch_aims_at_the_middle_of_a_text() {
+    let run = |steps: &str| {
+        let (scenario, mut inputs) = (
+            Scenario::parse("f", &format!("steps: [{steps}]\nallow: press-never-sampled"), &clock().steps())
+                .unwrap(),
+            Vec::new(),
+        );
+        let report = scenario.run(&mut Emulated::new(&clock()), &RunOptions::default(), &mut inputs);
+        report.failures.first().map_or(Ok(inputs), |failure| Err(format!("{:?}", failure.problem)))
+    };
+    let aimed = run("touch: { text: CLOCK, region: [0, 0, 64, 10], for: 1s }").unwrap();
+    assert!(matches!(&aimed[..], [(0, Input::Part(..))]));
+    assert_eq!(Ok(aimed), run("touch: { x: 14, y: 4, for: 1s }"));
+    assert!(run("touch: { text: OK }").unwrap_err().starts_with("expect: the screen does not show `OK`"));
+    assert!(run("touch: { text: CLOCK, x: 1 }").unwrap_err().starts_with("input: "));
+    assert!(run("swipe: { from: [0, 0], to: [127, 63] }").is_ok());
+}
+
+#[test]
+fn e_paper_that_is_never_refreshed_is_told_of_at_the_end_and_at_a_snapshot() {
+    let device =
+        Device::polled("paper", Hardware::new(Profile::builtin("ssd1680-122x250").unwrap()), |board| {
+            let (mut spi, mut dc) = (board.spi_device(), board.dc());
+            board.delay().delay_ms(200);
+            dc.set_low().unwrap();
+            spi.write(&[0x24]).unwrap();
+            dc.set_high().unwrap();
+            spi.write(&[0x0f; 8]).unwrap();
+            |_| None
+        });
+    let folder = TempDir::new().unwrap();
+    mino_scenario::Snapshots::in_folder(folder.path().join("snapshots"))
+        .store("a", &Picture::new(1, 1).to_png())
+        .unwrap();
+    for (steps, status, is_told) in [
+        ("wait: 1s", Status::Passed, true),
+        ("snapshot: a", Status::Failed, true),
+        ("snapshot: missing", Status::Failed, false),
+    ] {
+        let scenario = Scenario::parse(folder.path().join("f"), &format!("steps: [{steps}]"), &[]).unwrap();
+        let report = scenario.run(&mut Emulated::new(&device), &RunOptions::default(), &mut ());
+        let told = report.evidence.warnings.iter().any(|seen| seen.finding.check == Check::NeverRefreshed);
+        assert_eq!((report.status(), told), (status, is_told), "{steps}");
+    }
 }

@@ -117,6 +117,30 @@ fn a_parts_step_takes_its_time_and_a_wrong_one_is_bad_input() {
 }
 
 #[test]
+fn a_parts_values_are_judged_before_anything_runs() {
+    let report = run("steps:\n- wait: 1s\n- repeat: { times: 2, steps: [set: { sensor.heat: 999 }] }");
+    assert_eq!(
+        (report.status(), report.failures[0].line, report.evidence.game_ms),
+        (Status::Invalid, Some(3), 0)
+    );
+    assert_eq!(run("steps: [wait: 1s]\nbefore-boot: [set: { sensor.cold: 1 }]").failures[0].line, Some(2));
+}
+
+#[test]
+fn parts_are_set_up_before_the_boot_of_that_scenario_alone() {
+    let mut target = Emulated::new(&lamp::device());
+    for text in [
+        "before-boot: [set: { sensor.heat: 7 }]\nsteps: [expect: { heat: 7 }]",
+        "steps: [expect: { heat: 0 }]",
+    ] {
+        assert_eq!(
+            complaints(&lamp::parse("f", text).run(&mut target, &RunOptions::default(), &mut ())),
+            [""; 0]
+        );
+    }
+}
+
+#[test]
 fn a_long_run_keeps_a_bounded_record() {
     let report = run(&format!("steps:\n{}", "- wait: 1ms\n".repeat(1_000)));
     assert_eq!((report.steps.len(), report.steps[0].number), (200, 801));
