@@ -10,10 +10,11 @@ use mino_link::{Buzzer, Hooks, Identity, Link, Scratch};
 use mino_serve::{Chip, Options, Server};
 use mino_sim::{Board, hal};
 
-/// Put the emulated board on a pseudo-terminal, whose path is the first line of output
+/// Put the emulated board on a pseudo-terminal or a TCP port, whose name is the first line of output
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   mino-emu serve                       then: mino-hil run snapshots/scenarios --target serial:PATH
+  mino-emu serve --listen 4001         then: mino-hil run snapshots/scenarios --target tcp:127.0.0.1:4001
   mino-emu serve --inject flip/2000    a noisy line, to rehearse a rig with")]
 pub(crate) struct Args {
     #[command(flatten)]
@@ -21,7 +22,7 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(Args { options }: Args) -> anyhow::Result<ExitCode> {
-    let server = Server::open(options).context("cannot make a pseudo-terminal")?;
+    let server = Server::open(options).context("cannot make a port for the board")?;
     writeln!(std::io::stdout(), "{}", server.path())?;
     server.run(&mino_handheld::hardware(), Identity::new("handheld", PANEL, &BUTTON_NAMES), main)?;
     Ok(ExitCode::SUCCESS)

@@ -8,14 +8,14 @@ use mino_link::Platform;
 
 use crate::Halt;
 use crate::line::FaultyLine;
-use crate::pty::Pty;
+use crate::plug::Plug;
 
 /// Well within the watchdog's time.
 const LONGEST_WAIT: Duration = Duration::from_millis(500);
 
 /// What outlasts a reset.
 pub(crate) struct Socket {
-    pub(crate) pty: Pty,
+    pub(crate) plug: Box<dyn Plug>,
     pub(crate) line: Mutex<FaultyLine>,
     pub(crate) unplugged: AtomicBool,
     pub(crate) power_cut: Arc<AtomicBool>,
@@ -58,9 +58,9 @@ impl Chip {
         Self { socket: Arc::clone(socket), watchdog: Arc::clone(watchdog), started: Instant::now() }
     }
 
-    fn use_line<R>(&mut self, act: impl FnOnce(&mut FaultyLine, &Pty) -> R) -> R {
+    fn use_line<R>(&mut self, act: impl FnOnce(&mut FaultyLine, &dyn Plug) -> R) -> R {
         self.feed_watchdog();
-        let outcome = act(&mut self.socket.line(), &self.socket.pty);
+        let outcome = act(&mut self.socket.line(), &*self.socket.plug);
         if self.socket.power_cut.load(Relaxed) {
             stop();
         }
@@ -92,11 +92,11 @@ fn stop() -> ! {
 
 impl Platform for Chip {
     fn read(&mut self, buffer: &mut [u8]) -> usize {
-        self.use_line(|line, pty| line.read(pty, buffer))
+        self.use_line(|line, plug| line.read(plug, buffer))
     }
 
     fn write(&mut self, bytes: &[u8]) -> usize {
-        self.use_line(|line, pty| line.write(pty, bytes));
+        self.use_line(|line, plug| line.write(plug, bytes));
         bytes.len()
     }
 
@@ -107,7 +107,7 @@ impl Platform for Chip {
     fn wait(&mut self, until_us: Option<u64>) {
         let left = Duration::from_micros(until_us.unwrap_or(u64::MAX).saturating_sub(self.micros()));
         if self.socket.line().arrived.is_empty() {
-            self.socket.pty.wait(left.min(LONGEST_WAIT));
+            self.socket.plug.wait(left.min(LONGEST_WAIT));
         }
     }
 

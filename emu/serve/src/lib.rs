@@ -1,4 +1,4 @@
-//! A simulated board behind the real test link, on a pseudo-terminal.
+//! A simulated board behind the real test link, on a pseudo-terminal or a loopback TCP port.
 //!
 //! To a host it is a board on a serial port: it plays until it is asked to test, resets, has a watchdog, and
 //! reports its panics. Its line can be made to fail in the ways that real ones do.
@@ -15,7 +15,7 @@
 //!
 //! let hardware = Hardware::new(Profile::builtin("ili9225")?);
 //! let server = Server::open(Options::default())?;
-//! println!("{}", server.path());
+//! println!("{}", server.target());
 //! server.run(&hardware, Identity::new("clock", "ili9225", &[]), |board, link| {
 //!     link.run(|_seed| Clock::new(link.spi(board.spi_device()), link.dc(board.dc())), Hooks::new(Clock::poll));
 //! })?;
@@ -25,8 +25,11 @@
 mod chip;
 mod injection;
 mod line;
+mod plug;
+#[cfg(unix)]
 mod pty;
 mod server;
+mod tcp;
 
 pub use chip::Chip;
 pub use injection::{BadInjection, Direction, Halt, Injection, Injector};

@@ -5,7 +5,7 @@ use std::fmt;
 
 use mino_link::wire::{Deframer, Incoming, ToBoard};
 
-use crate::pty::Pty;
+use crate::plug::Plug;
 use crate::{Direction, Halt, Injector};
 
 #[derive(Default)]
@@ -18,18 +18,18 @@ pub(crate) struct FaultyLine {
 }
 
 impl FaultyLine {
-    pub(crate) fn read(&mut self, pty: &Pty, buffer: &mut [u8]) -> usize {
+    pub(crate) fn read(&mut self, plug: &dyn Plug, buffer: &mut [u8]) -> usize {
         if self.arrived.is_empty() {
-            let count = pty.read(buffer);
+            let count = plug.read(buffer);
             self.counts.count_from_host(&buffer[..count]);
             self.arrived = self.pass(Direction::ToBoard, &buffer[..count]).into();
         }
         std::io::Read::read(&mut self.arrived, buffer).unwrap_or(0)
     }
 
-    pub(crate) fn write(&mut self, pty: &Pty, bytes: &[u8]) {
+    pub(crate) fn write(&mut self, plug: &dyn Plug, bytes: &[u8]) {
         self.counts.to_host += bytes.len();
-        pty.write(&self.pass(Direction::ToHost, bytes));
+        plug.write(&self.pass(Direction::ToHost, bytes));
     }
 
     fn pass(&mut self, direction: Direction, bytes: &[u8]) -> Vec<u8> {

@@ -14,7 +14,8 @@ use object::Object;
 
 use crate::chip::{Chip, Socket, Watchdog};
 use crate::line::FaultyLine;
-use crate::pty::Pty;
+use crate::plug::Plug;
+use crate::tcp::TcpPort;
 use crate::{Injection, Injector};
 
 /// How a board is served. These are also command-line arguments, for a program to flatten into its own.
@@ -36,23 +37,31 @@ pub struct Options {
     /// Take SIGUSR1 as a cut in the power, which the chip's RAM does not outlast
     #[arg(long)]
     pub power_signal: bool,
+    /// Serve on this TCP port of 127.0.0.1, or on a free one, as Windows always does
+    #[arg(long, value_name = "PORT", num_args = 0..=1, default_missing_value = "0")]
+    pub listen: Option<u16>,
 }
 
-/// A pseudo-terminal that is waiting for its board.
+/// A pseudo-terminal, or a TCP port, that is waiting for its board.
 pub struct Server {
     socket: Arc<Socket>,
     stats: bool,
 }
 
 impl Server {
-    /// Makes the pseudo-terminal.
+    /// Makes the pseudo-terminal, or listens on the port.
     ///
     /// # Errors
     /// If the system has none to give.
-    pub fn open(Options { inject, seed, stats, power_signal }: Options) -> io::Result<Self> {
+    pub fn open(Options { inject, seed, stats, power_signal, listen }: Options) -> io::Result<Self> {
         let injectors = inject.into_iter().map(|injection| Injector::new(injection, seed)).collect();
         let line = Mutex::new(FaultyLine { injectors, ..FaultyLine::default() });
-        let socket = Socket { pty: Pty::open()?, line, unplugged: false.into(), power_cut: Arc::default() };
+        let plug: Box<dyn Plug> = match listen {
+            #[cfg(unix)]
+            None => Box::new(crate::pty::Pty::open()?),
+            port => Box::new(TcpPort::open(port.unwrap_or(0))?),
+        };
+        let socket = Socket { plug, line, unplugged: false.into(), power_cut: Arc::default() };
         if power_signal {
             #[cfg(unix)]
             signal_hook::flag::register(signal_hook::consts::SIGUSR1, Arc::clone(&socket.power_cut))?;
@@ -60,9 +69,15 @@ impl Server {
         Ok(Self { socket: Arc::new(socket), stats })
     }
 
-    /// The path that a host opens.
+    /// The path that a host opens, or the address that it connects to.
     pub fn path(&self) -> &str {
-        &self.socket.pty.path
+        self.socket.plug.address().1
+    }
+
+    /// The board as `--target` names it.
+    pub fn target(&self) -> String {
+        let (kind, address) = self.socket.plug.address();
+        format!("{kind}:{address}")
     }
 
     /// Calls `main` at power-on and after each reset, until a fault unplugs the board. `main` calls
@@ -109,7 +124,7 @@ impl Server {
     }
 
     fn reset(&self) {
-        self.socket.pty.forget_exclusion();
+        self.socket.plug.forget_exclusion();
         if self.stats {
             // A reader that has gone is no reason to stop the board.
             let _ = writeln!(io::stdout(), "{}", self.socket.line().counts);

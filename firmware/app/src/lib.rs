@@ -50,7 +50,7 @@ pub use render::fonts;
 
 /// The processor's clock. The SPI prescaler is a power of two, and from 48 MHz none gives [`SPI_HZ`].
 pub const CORE_HZ: u32 = 40_000_000;
-/// The display's clock: the most that the ILI9325, the nearest chip with a datasheet to hand, is rated for.
+/// The display's clock. The ILI9225's datasheet allows 50 MHz on its start-byte bus, and gives no figure for this one.
 pub const SPI_HZ: u32 = CORE_HZ / 4;
 /// The name of the display module's profile.
 pub const PANEL: &str = "ili9225";

@@ -51,7 +51,7 @@ impl Served {
     }
 
     pub(crate) fn target(&self) -> String {
-        format!("serial:{}", self.port)
+        format!("{}:{}", if self.port.starts_with('/') { "serial" } else { "tcp" }, self.port)
     }
 
     /// Waits for the board's next reset. Gives the bytes to the host, those to the board, and the round trips.

@@ -13,3 +13,4 @@ mod selection;
 #[cfg(unix)]
 mod signals;
 mod snapshots;
+mod tcp;

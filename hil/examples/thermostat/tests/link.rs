@@ -1,7 +1,5 @@
 //! The same scenarios and snapshots, over the link.
 
-#![cfg(unix)]
-
 use std::process::{Command, Output};
 
 use mino::Session;
@@ -10,7 +8,7 @@ use mino::targets::{Setup, TargetSpec};
 
 fn run_over_the_link(scenario: &str) -> Output {
     let server = Server::open(Options::default()).unwrap();
-    let target = format!("serial:{}", server.path());
+    let target = server.target();
     std::thread::spawn(|| thermostat::serve(server));
     let arguments = ["run", scenario, "--target", &target, "--out", env!("CARGO_TARGET_TMPDIR")];
     Command::new(env!("CARGO_BIN_EXE_thermostat")).args(arguments).output().unwrap()
@@ -38,7 +36,7 @@ fn a_step_that_needs_a_simulated_part_does_not_pass_on_a_board() {
 #[test]
 fn tests_that_share_a_board_take_turns() {
     let server = Server::open(Options::default()).unwrap();
-    let board: TargetSpec = format!("serial:{}", server.path()).parse().unwrap();
+    let board: TargetSpec = server.target().parse().unwrap();
     std::thread::spawn(|| thermostat::serve(server));
     let test = || {
         let target = board.open(&thermostat::device(), &Setup::default()).unwrap();

@@ -5,6 +5,7 @@ mod port;
 #[cfg(all(test, unix))]
 mod tests;
 
+use std::env;
 use std::io::{self, ErrorKind};
 use std::path::Path;
 use std::time::{Duration, Instant};
@@ -57,6 +58,17 @@ fn rivals(holders: &[Holder]) -> String {
 }
 
 impl Trouble {
+    fn of(error: serialport::Error, is_present: impl FnOnce() -> bool) -> Self {
+        match error.kind {
+            serialport::ErrorKind::Io(ErrorKind::NotFound) => Self::Absent,
+            serialport::ErrorKind::Io(ErrorKind::PermissionDenied) => Self::Forbidden,
+            // Windows says this of an absent port and of a busy one alike.
+            serialport::ErrorKind::NoDevice if is_present() => Self::Busy(Vec::new()),
+            serialport::ErrorKind::NoDevice => Self::Absent,
+            _ => Self::Unusable(error.description),
+        }
+    }
+
     /// How long it may last and still mend itself.
     fn patience(&self, port: &Port) -> Duration {
         match self {
@@ -181,18 +193,44 @@ pub(crate) fn open_path(path: &str, port: &Port) -> Result<Box<dyn SerialPort>, 
     if !rivals.is_empty() {
         return Err(Trouble::Busy(rivals));
     }
-    let mut device = serialport::new(path, port.baud).open().map_err(|error| match error.kind {
-        serialport::ErrorKind::Io(ErrorKind::NotFound) => Trouble::Absent,
-        serialport::ErrorKind::Io(ErrorKind::PermissionDenied) => Trouble::Forbidden,
-        serialport::ErrorKind::NoDevice if cfg!(unix) => Trouble::Busy(Vec::new()),
-        _ => Trouble::Unusable(error.description),
-    })?;
-    set_control_lines(&mut *device, port);
+    let opening = Opening::on(env::consts::OS, &Path::new(path).canonicalize().unwrap_or(path.into()), port);
+    let mut device = serialport::new(path, opening.baud)
+        .open()
+        .map_err(|error| Trouble::of(error, || is_present(path)))?;
+    // A port with no control lines, such as a pty, refuses these and is none the worse.
+    let _ = opening.dtr.map(|level| device.write_data_terminal_ready(level));
+    let _ = opening.rts.map(|level| device.write_request_to_send(level));
     Ok(device)
 }
 
-/// A port with no control lines, such as a pty, refuses these and is none the worse.
-fn set_control_lines(device: &mut dyn SerialPort, port: &Port) {
-    let _ = port.dtr.map(|level| device.write_data_terminal_ready(level));
-    let _ = port.rts.map(|level| device.write_request_to_send(level));
+/// On Windows a port is no file, and one that is busy cannot be opened to find out.
+fn is_present(path: &str) -> bool {
+    let is_it = |port: serialport::SerialPortInfo| port.port_name.eq_ignore_ascii_case(&listed_name(path));
+    if cfg!(windows) {
+        serialport::available_ports().into_iter().flatten().any(is_it)
+    } else {
+        Path::new(path).exists()
+    }
+}
+
+/// What to ask of a system, for a port to be the same on all of them.
+#[derive(Debug, PartialEq, Eq)]
+struct Opening {
+    baud: u32,
+    dtr: Option<bool>,
+    rts: Option<bool>,
+}
+
+impl Opening {
+    fn on(system: &str, device: &Path, port: &Port) -> Self {
+        // macOS sets a rate by a call that a pseudo-terminal refuses, and serialport leaves it out for a rate of 0.
+        let is_mac_pty = system == "macos" && device.to_string_lossy().starts_with("/dev/ttys");
+        // Opening raises both lines on Unix and lowers them on Windows. USB firmware often waits for DTR.
+        let raised = (system == "windows").then_some(true);
+        Self {
+            baud: if is_mac_pty { 0 } else { port.baud },
+            dtr: port.dtr.or(raised),
+            rts: port.rts.or(raised),
+        }
+    }
 }

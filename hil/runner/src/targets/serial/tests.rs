@@ -8,7 +8,7 @@ use std::time::Duration;
 use mino_scenario::Fault;
 use serialport::{SerialPort, TTYPort};
 
-use super::{Attached, Port, Serial, plugged};
+use super::{Attached, Opening, Port, Serial, Trouble, plugged};
 use crate::link::Transport;
 
 const LONG: Duration = Duration::from_secs(30);
@@ -85,4 +85,24 @@ fn a_port_with_no_control_lines_takes_dtr_and_rts_all_the_same() {
     let mut board = usb.plug("A");
     let port = toml::from_str("usb = '0483:374b'\ndtr = true\nrts = false").unwrap();
     assert_joined(&mut usb.open(&port).unwrap(), &mut board);
+}
+
+#[test]
+fn each_system_is_asked_for_what_makes_a_port_the_same() {
+    let port = toml::from_str("path = 'any'\nbaud = 9600\nrts = false").unwrap();
+    for (system, device, baud, dtr) in [
+        ("linux", "/dev/ttyS0", 9600, None),
+        ("macos", "/dev/cu.usbmodem1", 9600, None),
+        ("macos", "/dev/ttys003", 0, None),
+        ("windows", "COM3", 9600, Some(true)),
+    ] {
+        assert_eq!(Opening::on(system, device.as_ref(), &port), Opening { baud, dtr, rts: Some(false) });
+    }
+}
+
+#[test]
+fn no_device_is_a_busy_port_if_it_is_listed_and_else_an_absent_one() {
+    let trouble =
+        |is_listed| Trouble::of(serialport::Error::new(serialport::ErrorKind::NoDevice, ""), || is_listed);
+    assert!(matches!([trouble(true), trouble(false)], [Trouble::Busy(_), Trouble::Absent]));
 }
