@@ -45,7 +45,6 @@ impl Finding {
     }
 }
 
-/// A fault ends with how to allow it. In the alternate form, `{:#}`, so does a warning.
 impl fmt::Display for Finding {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "{} at {}: {}", self.check, self.at, self.detail)?;
@@ -54,14 +53,8 @@ impl fmt::Display for Finding {
         }
         writeln!(f, "  bytes:  {}", self.bytes)?;
         writeln!(f, "  remedy: {}", self.remedy())?;
-        write!(f, "  source: {}", self.source)?;
-        if self.is_warning() && !f.alternate() {
-            return Ok(());
-        }
-        if let Source::Tolerated(_) = self.source {
-            f.write_str(" (working firmware does this too, so only a warning)")?;
-        }
-        write!(f, "\n  allow:  with `--allow {0}`, or `allow: [{0}]` in a scenario", self.check)
+        writeln!(f, "  allow:  with `--allow {0}`, or `allow: [{0}]` in a scenario", self.check)?;
+        write!(f, "  source: {}", self.source)
     }
 }
 
