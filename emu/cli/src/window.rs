@@ -13,7 +13,7 @@ pub(crate) struct Args {
     pub(crate) desktop: mino_desktop::Args,
 
     /// Keep the EEPROM in this file [default: eeprom.bin in the data folder]
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["record", "replay"])]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["record", "replay", "storage", "blank"])]
     eeprom: Option<PathBuf>,
 }
 

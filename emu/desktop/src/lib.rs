@@ -1,11 +1,20 @@
 //! Plays any simulated device in a window, with sound, recording and replay.
 //!
+//! ```no_run
+//! use mino_sim::{Device, Hardware, panel::Profile};
+//!
+//! let device = Device::polled("idle", Hardware::new(Profile::builtin("st7789")?), |_| |_| None);
+//! mino_desktop::run(&device, &mino_desktop::Args::default(), None)?;
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
 //! This is `mino-emu window`, and the `window` command of a program built on `mino-runner`.
 
 mod play;
 mod player;
 mod recording;
 mod sound;
+mod standing;
 mod storage;
 
 use std::io::{self, Write};
@@ -43,6 +52,14 @@ pub struct Args {
     #[arg(long, value_name = "STEP", requires = "replay")]
     pub until: Option<String>,
 
+    /// Keep flash and EEPROM in this folder, a file for each part [default: target/mino-storage/DEVICE]
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["record", "replay"])]
+    pub storage: Option<PathBuf>,
+
+    /// Start with blank flash and EEPROM, and do not keep them
+    #[arg(long, conflicts_with = "storage")]
+    pub blank: bool,
+
     /// Record the buzzer as a WAV file
     #[arg(long, value_name = "FILE")]
     pub wav: Option<PathBuf>,
@@ -73,7 +90,7 @@ pub enum Error {
     /// A scenario could not be read, played or written.
     #[error(transparent)]
     Scenario(#[from] Fault),
-    /// The EEPROM's file could not be used.
+    /// A flash or EEPROM image could not be used.
     #[error(transparent)]
     Storage(#[from] EepromFileError),
     /// The WAV file could not be written.

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use mino_scenario::Replay;
 use mino_sim::window::{Request, Window};
-use mino_sim::{ButtonState, Device, Machine, Options};
+use mino_sim::{ButtonState, Device, Machine, Options, Values};
 
 use crate::{Error, tell};
 
@@ -14,14 +14,6 @@ pub(crate) enum Player {
 }
 
 impl Player {
-    pub(crate) fn person(device: &Device, options: Options) -> Result<Self, Error> {
-        let machine = device.power_on(options);
-        match machine.crash() {
-            Some(crash) => Err(crash.clone().into()),
-            None => Ok(Self::Person(machine)),
-        }
-    }
-
     pub(crate) fn replay(
         device: &Device,
         options: &Options,
@@ -46,22 +38,31 @@ impl Player {
         match (self, request) {
             (Self::Person(machine), _) => request.apply_to(&mut **machine)?,
             (Self::Scenario { replay, is_finished }, Request::RunUntil(ms)) => {
-                *is_finished = replay.run_until(*ms)?
+                let outcome = replay.run_until(*ms);
+                *is_finished = !matches!(outcome, Ok(false));
+                outcome?;
             }
             (Self::Scenario { .. }, _) => {}
         }
         Ok(())
     }
 
-    pub(crate) fn hand_over_if_finished(self, window: &mut Window) -> Result<Self, Error> {
-        let Self::Scenario { replay, is_finished: true } = self else { return Ok(self) };
-        let mut machine = replay.into_machine();
-        for button in machine.device().clone().buttons() {
-            machine.set_button(button, ButtonState::Released)?;
+    /// A crash ends a replay too. Buttons that it held are let go, and so is the glass, if `finger` is on it.
+    pub(crate) fn hand_over_if_finished(self, finger: Option<&Values>, window: &mut Window) -> Self {
+        let mut machine = match self {
+            Self::Scenario { replay, is_finished: true } => replay.into_machine(),
+            other => return other,
+        };
+        let device = machine.device().clone();
+        let releases =
+            device.buttons().into_iter().map(|name| Request::Button(name.into(), ButtonState::Released));
+        let lift = finger.map(|point| Request::Step("touch-up".into(), point.clone()));
+        // The machine keeps a crash, which the next turn shows.
+        if releases.chain(lift).try_for_each(|request| request.apply_to(&mut *machine)).is_ok() {
+            let news = "the replay is over: the buttons are yours";
+            tell(news);
+            window.say(news);
         }
-        let news = "the replay is over: the buttons are yours";
-        tell(news);
-        window.say(news);
-        Ok(Self::Person(machine))
+        Self::Person(machine)
     }
 }

@@ -7,9 +7,9 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use mino_scenario::files::{self, WriteError, shown};
-use mino_scenario::{Fault, Recorder, Snapshots};
-use mino_sim::Machine;
+use mino_scenario::{Action, Fault, Recorder, Snapshots};
 use mino_sim::window::{Request, Window};
+use mino_sim::{Machine, Values};
 
 use crate::{Error, tell};
 
@@ -21,12 +21,20 @@ pub(crate) struct Recording {
     path: PathBuf,
     saved_at: Option<Instant>,
     has_news: bool,
+    /// Game time that parts' steps have taken. It passes by itself when they run, so it needs no `wait`.
+    stepped_ms: u64,
 }
 
 impl Recording {
     pub(crate) fn new(path: &Path, seed: u64) -> Self {
         let name = path.file_stem().unwrap_or_default().to_string_lossy();
-        Self { recorder: Recorder::new(&name, seed), path: path.to_owned(), saved_at: None, has_news: false }
+        Self {
+            recorder: Recorder::new(&name, seed),
+            path: path.to_owned(),
+            saved_at: None,
+            has_news: false,
+            stepped_ms: 0,
+        }
     }
 
     /// Takes down a request before it is carried out, so that one which crashes the firmware is kept.
@@ -36,7 +44,7 @@ impl Recording {
         machine: &mut dyn Machine,
         window: &mut Window,
     ) -> Result<(), Error> {
-        let now = machine.now();
+        let now = self.waited_ms(machine.now());
         match request {
             Request::Button(name, state) => self.recorder.button(now, name, *state),
             Request::PowerCycle => self.recorder.power_cycle(now),
@@ -45,6 +53,18 @@ impl Recording {
         }
         self.has_news = true;
         Ok(())
+    }
+
+    /// Takes down a step that a part has accepted.
+    pub(crate) fn note_step(&mut self, now_ms: u64, name: &str, entries: &Values, lasts_ms: u64) {
+        self.recorder
+            .step(self.waited_ms(now_ms), Action::Part { name: name.into(), arguments: entries.clone() });
+        self.stepped_ms += lasts_ms;
+        self.has_news = true;
+    }
+
+    fn waited_ms(&self, now_ms: u64) -> u64 {
+        now_ms.saturating_sub(self.stepped_ms)
     }
 
     /// Saves what has been taken down, unless that was done a moment ago.
@@ -66,12 +86,12 @@ impl Recording {
             keep_earlier_file(&self.path)?;
         }
         (self.saved_at, self.has_news) = (Some(Instant::now()), false);
-        self.recorder.save(&self.path, now_ms)
+        self.recorder.save(&self.path, self.waited_ms(now_ms))
     }
 
     fn snapshot(&mut self, machine: &mut dyn Machine) -> Result<String, Fault> {
         let mut recorder = self.recorder.clone();
-        let name = recorder.snapshot(machine.now(), &machine.picture()?);
+        let name = recorder.snapshot(self.waited_ms(machine.now()), &machine.picture()?);
         keep_earlier_file(&Snapshots::beside(&self.path).accepted_path(&name))?;
         self.recorder = recorder;
         Ok(name)

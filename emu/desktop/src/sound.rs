@@ -10,13 +10,15 @@ pub(crate) struct Sound {
     wav: Option<WavRecorder>,
     tone: Option<u32>,
     heard: Option<u32>,
+    /// The game time of machines that have crashed.
+    earlier_ms: u64,
 }
 
 impl Sound {
     pub(crate) fn open(args: &Args) -> Result<Self, Error> {
         let wav = args.wav.as_ref().map(WavRecorder::create).transpose()?;
         let speaker = if args.mute { Speaker::default() } else { Speaker::open() };
-        Ok(Self { speaker, wav, tone: None, heard: None })
+        Ok(Self { speaker, wav, tone: None, heard: None, earlier_ms: 0 })
     }
 
     /// The file runs on game time. The speaker is quiet while that is frozen.
@@ -24,7 +26,7 @@ impl Sound {
         for event in events {
             if let EventKind::Tone(tone) = event.kind {
                 self.tone = tone;
-                self.wav.as_mut().map_or(Ok(()), |wav| wav.tone(event.at_ms, tone))?;
+                self.wav.as_mut().map_or(Ok(()), |wav| wav.tone(self.earlier_ms + event.at_ms, tone))?;
             }
         }
         let audible = self.tone.filter(|_| !is_frozen);
@@ -34,7 +36,14 @@ impl Sound {
         Ok(())
     }
 
+    /// Falls silent, and goes on with a new machine.
+    pub(crate) fn start_afresh(&mut self, ended_at_ms: u64) -> Result<(), Error> {
+        self.follow(&[Event { at_ms: ended_at_ms, kind: EventKind::Tone(None) }], true)?;
+        self.earlier_ms += ended_at_ms;
+        Ok(())
+    }
+
     pub(crate) fn finish(self, at_ms: u64) -> Result<(), Error> {
-        Ok(self.wav.map_or(Ok(()), |wav| wav.finish(at_ms))?)
+        Ok(self.wav.map_or(Ok(()), |wav| wav.finish(self.earlier_ms + at_ms))?)
     }
 }

@@ -1,59 +1,86 @@
-//! An EEPROM that lives in a file between runs.
+//! Flash and EEPROM that live in files between runs.
 
 use std::path::{Path, PathBuf};
 
 use mino_sim::window::Window;
-use mino_sim::{EepromChip, EepromFile, EepromFileError, Machine, Options, Part};
+use mino_sim::{Device, EepromChip, EepromFileError, Machine, Memories, MemoryFile};
 
-use crate::{Error, tell};
+use crate::{Args, Error, tell};
 
-/// Which part to keep, and where.
+/// Each device has a folder here, unless it is told otherwise.
+const USUAL_FOLDER: &str = "target/mino-storage";
+
+/// A file of the caller's choice for one part.
 #[derive(Clone, Debug)]
 pub struct Storage {
     part: String,
-    chip: EepromChip,
     path: PathBuf,
-}
-
-pub(crate) struct OpenStorage {
-    part: String,
-    /// `None` while another window has it.
-    file: Option<EepromFile>,
 }
 
 impl Storage {
     /// Keeps the device's part of this name, which is such a chip, in the file at `path`.
-    pub fn new(part: &str, chip: EepromChip, path: PathBuf) -> Self {
-        Self { part: part.to_owned(), chip, path }
-    }
-
-    pub(crate) fn path(&self) -> &Path {
-        &self.path
-    }
-
-    /// Starts the part with what the file holds. A second window plays on a copy that it does not save.
-    pub(crate) fn open(self, options: &mut Options, window: &mut Window) -> Result<OpenStorage, Error> {
-        let (eeprom, file) = match EepromFile::open(&self.path, self.chip) {
-            Ok(file) => (file.eeprom(), Some(file)),
-            Err(busy @ EepromFileError::InUse(_)) => {
-                tell(&format!("warning: {busy}, so this one will not save"));
-                window.say("another window has the EEPROM, so this one will not save");
-                (EepromFile::read(&self.path, self.chip)?, None)
-            }
-            Err(error) => return Err(error.into()),
-        };
-        options.parts.extend(eeprom.save().map(|state| (self.part.clone(), state)));
-        Ok(OpenStorage { part: self.part, file })
+    pub fn new(part: &str, _chip: EepromChip, path: PathBuf) -> Self {
+        Self { part: part.to_owned(), path }
     }
 }
 
-impl OpenStorage {
-    pub(crate) fn save(&mut self, machine: &mut dyn Machine) -> Result<(), Error> {
-        let Some(file) = &mut self.file else { return Ok(()) };
-        // After a crash that left nothing to look at, the file keeps what it has.
-        let Ok(Some(state)) = machine.save_part(&self.part) else { return Ok(()) };
-        let mut eeprom = file.eeprom();
-        eeprom.restore(&state);
-        Ok(file.save(&eeprom)?)
+/// What every part stores, as it was last seen.
+pub(crate) struct Stored {
+    pub(crate) memories: Memories,
+    places: Vec<Storage>,
+    files: Vec<(String, MemoryFile)>,
+}
+
+impl Stored {
+    /// Chooses the files, and touches none.
+    pub(crate) fn plan(device: &Device, args: &Args, chosen: Option<Storage>) -> Self {
+        let memories = device.memories();
+        let usual = || Path::new(USUAL_FOLDER).join(file_name(device.name()));
+        let folder = args.storage.clone().unwrap_or_else(usual);
+        let place = |part: &String| match &chosen {
+            Some(storage) if storage.part == *part && args.storage.is_none() => storage.clone(),
+            _ => Storage { part: part.clone(), path: folder.join(format!("{}.bin", file_name(part))) },
+        };
+        let is_kept = !args.blank && args.record.is_none() && args.replay.is_none();
+        let places = memories.keys().filter(|_| is_kept).map(place).collect();
+        Self { memories, places, files: Vec::new() }
     }
+
+    pub(crate) fn paths(&self) -> impl Iterator<Item = &Path> {
+        self.places.iter().map(|place| place.path.as_path())
+    }
+
+    /// Takes up what the files hold. A second window plays on a copy that it does not save.
+    pub(crate) fn open(&mut self, window: &mut Window) -> Result<(), Error> {
+        for Storage { part, path } in &self.places {
+            let memory = self.memories.entry(part.clone()).or_default();
+            match MemoryFile::open(path, memory) {
+                Ok(file) => self.files.push((part.clone(), file)),
+                Err(busy @ EepromFileError::InUse(_)) => {
+                    tell(&format!("warning: {busy}, so this one will not save"));
+                    window.say(&format!("another window has `{part}`, so this one will not save"));
+                    MemoryFile::read(path, memory)?;
+                }
+                Err(error) => return Err(error.into()),
+            }
+        }
+        Ok(())
+    }
+
+    pub(crate) fn follow(&mut self, machine: &mut dyn Machine) -> Result<(), Error> {
+        if self.memories.is_empty() {
+            return Ok(());
+        }
+        // After a crash that left nothing to look at, the files keep what they have.
+        let changed = machine.changed_memories().unwrap_or_default();
+        for (part, file) in &mut self.files {
+            changed.get(part).map_or(Ok(()), |memory| file.save(memory))?;
+        }
+        self.memories.extend(changed);
+        Ok(())
+    }
+}
+
+fn file_name(name: &str) -> String {
+    name.replace(|character: char| !character.is_alphanumeric() && character != '_', "-")
 }

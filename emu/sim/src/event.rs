@@ -3,6 +3,8 @@
 use mino_panel::{Finding, Frame, Hint, Repeats};
 use serde::{Deserialize, Serialize};
 
+use crate::Values;
+
 /// Something that happened on the board.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Event {
@@ -28,4 +30,6 @@ pub enum EventKind {
     Repeats(Repeats),
     /// Advice on the hardware's description, where the firmware has done nothing wrong.
     Hint(Hint),
+    /// A part, or the finger on the glass, was given this step.
+    Step(String, Values),
 }

@@ -39,7 +39,7 @@ impl KeyMatrix {
     }
 
     /// Each key with its row and column.
-    fn keys(&self) -> impl Iterator<Item = (&str, usize, usize)> {
+    pub(crate) fn keys(&self) -> impl Iterator<Item = (&str, usize, usize)> {
         let rows = self.rows.iter().enumerate();
         rows.flat_map(|(row, keys)| {
             keys.iter().enumerate().map(move |(column, key)| (key.as_str(), row, column))
@@ -47,10 +47,15 @@ impl KeyMatrix {
         .filter(|(key, ..)| !key.is_empty())
     }
 
+    /// How many rows and columns.
+    pub(crate) fn size(&self) -> (usize, usize) {
+        (self.rows.len(), self.rows.iter().map(Vec::len).max().unwrap_or(0))
+    }
+
     /// The lines' names and resting levels.
     pub(crate) fn lines(&self, name: &str) -> impl Iterator<Item = (String, Level)> {
-        let columns = self.rows.iter().map(Vec::len).max().unwrap_or(0);
-        let rows = (0..self.rows.len()).map(move |row| format!("{name}.row{row}"));
+        let (rows, columns) = self.size();
+        let rows = (0..rows).map(move |row| format!("{name}.row{row}"));
         let columns = (0..columns).map(move |column| format!("{name}.col{column}"));
         rows.chain(columns).map(|line| (line, opposite(self.active)))
     }

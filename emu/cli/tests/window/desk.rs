@@ -1,4 +1,4 @@
-//! An X server of the test's own, with real key events and a view of its screen.
+//! An X server of the test's own, with real key and mouse events and a view of its screen.
 
 use std::fs;
 use std::io::{BufRead, BufReader, Lines};
@@ -42,7 +42,7 @@ impl Desk {
             "-noreset",
             "-screen",
             "0",
-            "800x600x24",
+            "1024x640x24",
             "-fbdir",
         ]);
         let server = server.arg(folder.path()).stdout(Stdio::piped()).stderr(Stdio::null());
@@ -64,7 +64,12 @@ impl Desk {
     /// Starts `mino-emu` in the desk's folder, and gives its window the keyboard.
     pub(crate) fn open(&self, arguments: &[&str]) -> Window<'_> {
         let mut command = crate::mino_emu(self.folder.path());
-        command.args(["--mute", "--scale", &SCALE.to_string()]).args(arguments).env("DISPLAY", &self.display);
+        command.args(["--mute", "--scale", &SCALE.to_string()]).args(arguments);
+        self.open_with(command)
+    }
+
+    pub(crate) fn open_with(&self, mut command: Command) -> Window<'_> {
+        command.env("DISPLAY", &self.display);
         let known = self.windows();
         let mut process = Process(command.stderr(Stdio::piped()).spawn().unwrap());
         let id = eventually("a window", || self.windows().into_iter().find(|id| !known.contains(id)));
@@ -92,6 +97,13 @@ pub(crate) struct Window<'a> {
 impl Window<'_> {
     pub(crate) fn type_keys(&self, keys: &[&str]) {
         self.desk.xdotool(&[&["key", "--delay", "100"], keys].concat());
+    }
+
+    /// Presses the mouse at the first point and lets go at the last, at a hand's pace.
+    pub(crate) fn drag(&self, points: &[(u32, u32)]) {
+        let moves: Vec<_> = points.iter().map(|(x, y)| format!("mousemove {x} {y} sleep 0.3")).collect();
+        let script = format!("{} mousedown 1 sleep 0.3 {} mouseup 1", moves[0], moves[1..].join(" "));
+        self.desk.xdotool(&script.split_whitespace().collect::<Vec<_>>());
     }
 
     /// Whether every pixel of `picture` is on the screen, as a square of the window's scale.

@@ -3,6 +3,7 @@
 #![cfg(target_os = "linux")]
 
 mod desk;
+mod gadget;
 
 use std::fs;
 use std::path::Path;

@@ -2,6 +2,7 @@
 
 use embedded_storage::nor_flash::{self as blocking, ErrorType, NorFlashErrorKind};
 use embedded_storage_async::nor_flash as asynchronous;
+use mino_panel::Check;
 
 use super::handle::Handle;
 use crate::runtime::{self, Look};
@@ -34,7 +35,9 @@ impl<const WRITE: usize, const ERASE: usize> Flash<WRITE, ERASE> {
                 return;
             }
             if let Some(address) = change(self.0.part(world)) {
-                world.log_line(&format!("(flash at {address:#x} is written without being erased)"));
+                let detail =
+                    format!("the write to flash at {address:#x} needs bits that are cleared already");
+                world.display.panel.report(Check::FlashNotErased, world.wire, detail);
             }
             world.pass(nanos);
             world.follow_call();
@@ -113,3 +116,23 @@ impl<const WRITE: usize, const ERASE: usize> asynchronous::NorFlash for Flash<WR
 }
 
 impl<const WRITE: usize, const ERASE: usize> asynchronous::MultiwriteNorFlash for Flash<WRITE, ERASE> {}
+
+impl<const WRITE: usize, const ERASE: usize> embedded_storage::ReadStorage for Flash<WRITE, ERASE> {
+    type Error = NorFlashErrorKind;
+
+    fn read(&mut self, offset: u32, bytes: &mut [u8]) -> Result<(), NorFlashErrorKind> {
+        blocking::ReadNorFlash::read(self, offset, bytes)
+    }
+
+    fn capacity(&self) -> usize {
+        blocking::ReadNorFlash::capacity(self)
+    }
+}
+
+/// Writes any bytes anywhere, by reading, erasing and writing each sector that they touch.
+impl<const WRITE: usize, const ERASE: usize> embedded_storage::Storage for Flash<WRITE, ERASE> {
+    fn write(&mut self, offset: u32, bytes: &[u8]) -> Result<(), NorFlashErrorKind> {
+        blocking::check_read(self, offset, bytes.len())?;
+        blocking::RmwNorFlashStorage::new(self.clone(), &mut vec![0; ERASE]).write(offset, bytes)
+    }
+}

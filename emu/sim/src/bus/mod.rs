@@ -31,6 +31,8 @@ pub use log::Log;
 pub(crate) use log::{LogLines, LogStream};
 pub use pins::{InputPin, OutputPin};
 pub(crate) use pins::{Source, Wire};
+#[cfg(feature = "window")]
+pub(crate) use pwm::BRIGHTNESS;
 pub use pwm::Pwm;
 pub use rtc::Rtc;
 pub use spi::{SpiBus, SpiDevice, SpiError};

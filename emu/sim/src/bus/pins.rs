@@ -184,13 +184,11 @@ impl InputPin {
     }
 
     fn sample(&self) -> (Level, WorldGuard<'_>) {
-        if let Source::Input(_) = self.source {
-            self.board.lock().schedule.end_start_up();
-        }
         let mut guard = runtime::look(&self.board, Look::Other);
         let world = &mut *guard;
         let level = match self.source {
             Source::Input(index) => {
+                world.schedule.end_start_up();
                 world.inputs.catch_up(world.wire);
                 world.inputs.sample(index)
             }

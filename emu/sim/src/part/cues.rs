@@ -2,9 +2,11 @@
 
 use std::time::Duration;
 
+use mino_panel::Check;
+
 use crate::control::split_key;
 use crate::world::{World, whole_ms};
-use crate::{Eeprom, Memories, NorFlash, StepError, Value, Values, runtime};
+use crate::{Eeprom, EventKind, Memories, NorFlash, StepError, Value, Values, runtime};
 
 impl World {
     /// Starts a step, and returns how many milliseconds it takes.
@@ -18,6 +20,7 @@ impl World {
             let mut each = entries.iter().map(|(key, value)| self.step_entry(name, key, value));
             each.try_fold(0, |longest_ms, ms| ms.map(|ms| ms.max(longest_ms)))?
         };
+        self.emit(EventKind::Step(name.to_owned(), entries.clone()));
         self.follow_parts();
         self.catch_up_driven(now_ms);
         Ok(lasts_ms)
@@ -92,13 +95,12 @@ impl World {
     }
 
     pub(crate) fn report_waiting_cuts(&mut self) {
-        for index in 0..self.parts.len() {
-            let slot = &mut self.parts[index];
+        for slot in &mut self.parts {
             let in_flash = slot.downcast::<NorFlash>().and_then(|flash| flash.fuse.bytes_left());
             if let Some(bytes) = in_flash.or_else(|| slot.downcast::<Eeprom>()?.fuse.bytes_left()) {
                 let detail =
-                    format!("(`{}` had {bytes} more bytes to write before the power failed)", slot.name);
-                self.log_line(&detail);
+                    format!("`{}` had {bytes} more bytes to write before the power failed", slot.name);
+                self.display.panel.report(Check::CutNeverCame, self.wire, detail);
             }
         }
     }

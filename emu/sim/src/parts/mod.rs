@@ -17,10 +17,10 @@ macro_rules! saved_whole {
 
 mod adc;
 mod eeprom;
-mod eeprom_file;
 mod encoder;
 mod flash;
 mod fuse;
+mod memory_file;
 mod sensor;
 mod touch;
 mod uart;
@@ -28,9 +28,9 @@ mod wall_clock;
 
 pub use adc::Adc;
 pub use eeprom::{Eeprom, EepromChip};
-pub use eeprom_file::{EepromFile, EepromFileError};
 pub use encoder::Encoder;
 pub use flash::NorFlash;
+pub use memory_file::{EepromFile, EepromFileError, MemoryFile};
 pub use sensor::RegisterSensor;
 pub use touch::{Cst816s, Ft6x36, Gt911, Xpt2046};
 pub use uart::Uart;

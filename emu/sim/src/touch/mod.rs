@@ -114,7 +114,7 @@ impl World {
         if !self.parts.iter_mut().any(|slot| slot.has_reported_touch()) {
             let lasted = Duration::from_millis(ended_ms - began_ms);
             let detail = format!("the glass was touched at ({x}, {y}) for {lasted:?} and that was not read");
-            self.display.panel.report(Check::PressNeverSampled, self.wire, detail);
+            self.display.panel.report(Check::TouchNeverRead, self.wire, detail);
         }
     }
 }

@@ -35,11 +35,16 @@ impl Canvas {
         let Ok(_) = Text::with_baseline(text, at, MonoTextStyle::new(font, colour), Baseline::Top).draw(self);
     }
 
-    pub(super) fn picture(&mut self, picture: &Picture, at: Point, scale: u32) {
+    /// `percent` is that of the light, which goes roughly as the square of a pixel's value.
+    pub(super) fn picture(&mut self, picture: &Picture, at: Point, scale: u32, percent: u8) {
+        let share = ((f32::from(percent) / 100.0).sqrt() * 256.0) as u32;
+        let dim = |pixel: u32| {
+            ((((pixel & 0xFF_00FF) * share) & 0xFF00_FF00) | (((pixel & 0xFF00) * share) & 0xFF_0000)) >> 8
+        };
         let mut rows = self.rows_from(at);
         for source in picture.pixels().chunks(picture.width() as usize) {
             let scaled: Vec<_> =
-                source.iter().flat_map(|&pixel| std::iter::repeat_n(pixel, scale as usize)).collect();
+                source.iter().flat_map(|&pixel| std::iter::repeat_n(dim(pixel), scale as usize)).collect();
             for row in rows.by_ref().take(scale as usize) {
                 row[..scaled.len()].copy_from_slice(&scaled);
             }

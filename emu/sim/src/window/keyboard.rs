@@ -39,14 +39,23 @@ pub(super) const NAMED: &[&str] = &[
 /// firmware may rightly take what is for bounce.
 const SHORTEST_LEVEL_MS: u64 = 20;
 
-struct Listener(Sender<(Key, bool)>);
+enum Stroke {
+    Key(Key, bool),
+    Character(char),
+}
+
+struct Listener(Sender<Stroke>);
 
 impl InputCallback for Listener {
-    fn add_char(&mut self, _: u32) {}
+    fn add_char(&mut self, code: u32) {
+        if let Some(character) = char::from_u32(code).filter(|character| !character.is_control()) {
+            let _ = self.0.send(Stroke::Character(character));
+        }
+    }
 
     fn set_key_state(&mut self, key: Key, is_down: bool) {
         // The receiver lives as long as the window does.
-        let _ = self.0.send((key, is_down));
+        let _ = self.0.send(Stroke::Key(key, is_down));
     }
 }
 
@@ -58,10 +67,16 @@ struct Binding {
 }
 
 pub(super) struct Keyboard {
-    sender: Sender<(Key, bool)>,
-    events: Receiver<(Key, bool)>,
+    sender: Sender<Stroke>,
+    events: Receiver<Stroke>,
     bindings: Vec<Binding>,
     held: Vec<Key>,
+    /// The button that the mouse holds down.
+    clicked: Option<usize>,
+    /// The widget that has the keys, and its text so far.
+    pub(super) typing: Option<(usize, String)>,
+    /// The same, once Enter has ended it.
+    pub(super) typed: Option<(usize, String)>,
     /// One queue for all buttons, so that they move in the order typed.
     waiting: VecDeque<(usize, ButtonState)>,
 }
@@ -79,7 +94,16 @@ impl Keyboard {
         };
         let bindings = buttons.iter().map(bind).collect::<Result<_, _>>()?;
         let (sender, events) = mpsc::channel();
-        Ok(Self { sender, events, bindings, held: Vec::new(), waiting: VecDeque::new() })
+        Ok(Self {
+            sender,
+            events,
+            bindings,
+            held: Vec::new(),
+            clicked: None,
+            typing: None,
+            typed: None,
+            waiting: VecDeque::new(),
+        })
     }
 
     pub(super) fn listener(&self) -> Box<dyn InputCallback> {
@@ -89,12 +113,22 @@ impl Keyboard {
     /// Queues the button changes, and returns every key that went down. Auto-repeat is not one.
     pub(super) fn read(&mut self) -> Vec<Key> {
         let mut pressed = Vec::new();
-        while let Ok((key, is_down)) = self.events.try_recv() {
-            if !is_down {
-                self.held.retain(|&other| other != key);
-            } else if !self.held.contains(&key) {
-                self.held.push(key);
-                pressed.push(key);
+        while let Ok(stroke) = self.events.try_recv() {
+            match (stroke, &mut self.typing) {
+                (Stroke::Key(key, false), _) => self.held.retain(|&other| other != key),
+                // macOS sends no release for a key that is let go under Cmd, or after Cmd-Tab.
+                (Stroke::Key(Key::LeftSuper | Key::RightSuper, _), _) => self.held.clear(),
+                (Stroke::Key(key, true), None) if !self.held.contains(&key) => {
+                    self.held.push(key);
+                    pressed.push(key);
+                }
+                (Stroke::Key(Key::Enter | Key::NumPadEnter, true), Some(_)) => {
+                    self.typed = self.typing.take()
+                }
+                (Stroke::Key(Key::Escape, true), Some(_)) => self.typing = None,
+                (Stroke::Key(Key::Backspace, true), Some((_, text))) => _ = text.pop(),
+                (Stroke::Character(character), Some((_, text))) => text.push(character),
+                _ => {}
             }
             self.follow_held_keys();
         }
@@ -104,6 +138,18 @@ impl Keyboard {
     /// Keys let go in another window send this one no release.
     pub(super) fn release_all(&mut self) {
         self.held.clear();
+        self.follow_held_keys();
+    }
+
+    pub(super) fn click(&mut self, button: Option<usize>) {
+        self.clicked = button;
+        self.follow_held_keys();
+    }
+
+    /// Starts afresh, for a board whose buttons are up and whose clock is at zero.
+    pub(super) fn reset(&mut self) {
+        self.waiting.clear();
+        self.bindings.iter_mut().for_each(|binding| (binding.is_down, binding.may_move_at_ms) = (false, 0));
         self.follow_held_keys();
     }
 
@@ -124,7 +170,8 @@ impl Keyboard {
 
     fn follow_held_keys(&mut self) {
         for (index, binding) in self.bindings.iter_mut().enumerate() {
-            let is_down = self.held.iter().any(|&key| binding.keys.iter().any(|name| is_named(key, name)));
+            let is_down = self.clicked == Some(index)
+                || self.held.iter().any(|&key| binding.keys.iter().any(|name| is_named(key, name)));
             if std::mem::replace(&mut binding.is_down, is_down) != is_down {
                 self.waiting
                     .push_back((index, if is_down { ButtonState::Pressed } else { ButtonState::Released }));
@@ -187,6 +234,13 @@ mod tests {
         let keyboard = keyboard(&[("up", &["Up", "Space"])]).unwrap();
         let events = [(Key::Up, true), (Key::Up, true), (Key::Space, true), (Key::Up, false)];
         assert_eq!(changes(keyboard, &events), [(0, "up".to_owned(), Pressed)]);
+    }
+
+    #[test]
+    fn cmd_lets_go_of_every_key() {
+        let keyboard = keyboard(&[("up", &["Up"])]).unwrap();
+        let changes = changes(keyboard, &[(Key::Up, true), (Key::LeftSuper, true)]);
+        assert_eq!(changes, [(0, "up".to_owned(), Pressed), (20, "up".to_owned(), Released)]);
     }
 
     #[test]

@@ -4,8 +4,11 @@
 //! result. `mino-desktop` is such a loop, with sound, recording and replay.
 
 mod canvas;
+mod dashboard;
 mod keyboard;
+mod mouse;
 mod pace;
+mod pen;
 mod view;
 
 use std::io::{self, Write};
@@ -15,10 +18,14 @@ use minifb::{Key, WindowOptions};
 use mino_panel::files::{self, shown};
 use mino_panel::{Blank, Picture};
 
+use self::dashboard::Wish;
 use self::keyboard::Keyboard;
+use self::mouse::{Finger, Mouse, Stroke};
 use self::pace::Pace;
 use self::view::View;
-use crate::{Board, ButtonState, Crash, Device, Emulator, Event, EventKind, Machine};
+use crate::{
+    Board, ButtonState, Controls, Crash, Device, Emulator, Event, EventKind, Machine, StepError, Values,
+};
 
 /// The largest scale that a window takes.
 pub const LARGEST_SCALE: u32 = 12;
@@ -59,6 +66,8 @@ pub enum Request {
     RunUntil(u64),
     /// Move a button.
     Button(String, ButtonState),
+    /// Carry out a step of a part or of the finger, to its end.
+    Step(String, Values),
     /// Cut the power and boot again.
     PowerCycle,
     /// Put a snapshot into the recording, if one is being made.
@@ -84,17 +93,36 @@ impl Request {
         match self {
             Self::RunUntil(ms) => machine.run_until(*ms),
             Self::Button(name, state) => machine.set_button(name, *state),
+            Self::Step(name, entries) => match machine.step(name, entries) {
+                Ok(ms) => machine.run_until(machine.now().saturating_add(ms)),
+                Err(StepError::Crash(crash)) => Err(crash),
+                Err(refusal) => {
+                    tell(&format!("warning: {refusal}"));
+                    Ok(())
+                }
+            },
             Self::PowerCycle => machine.power_cycle(),
             Self::Snapshot => Ok(()),
         }
     }
 }
 
-/// The glass at a whole-number scale, beside a key legend.
+/// What the mouse was pressed on.
+#[derive(Clone, Copy)]
+enum Grip {
+    Glass,
+    Widget(usize),
+}
+
+/// The glass at a whole-number scale, beside its buttons, controls and values.
 pub struct Window {
     native: minifb::Window,
     name: String,
     keyboard: Keyboard,
+    mouse: Mouse,
+    grip: Option<Grip>,
+    finger: Finger,
+    controls: Controls,
     pace: Pace,
     view: View,
     had_focus: bool,
@@ -113,7 +141,8 @@ impl Window {
             return Err(WindowError::Scale(scale));
         }
         let keyboard = Keyboard::new(&device.hardware.buttons)?;
-        let view = View::new(device, scale);
+        let controls = device.controls();
+        let view = View::new(device, &controls, scale);
         let (width, height) = view.size();
         let title = format!("{} - Mino", device.name().replace('\0', ""));
         let mut native = minifb::Window::new(&title, width, height, WindowOptions::default())
@@ -125,6 +154,10 @@ impl Window {
             native,
             name,
             keyboard,
+            mouse: Mouse::default(),
+            grip: None,
+            finger: Finger::default(),
+            controls,
             pace: Pace::new(now),
             view,
             had_focus: false,
@@ -133,7 +166,7 @@ impl Window {
         })
     }
 
-    /// Rests briefly, then says what real time and the keyboard ask for. `None` once it is closed.
+    /// Rests briefly, then says what real time, the keyboard and the mouse ask for. `None` once it is closed.
     pub fn requests(&mut self, emulator: &Emulator) -> Option<Vec<Request>> {
         self.requests_for(emulator)
     }
@@ -142,7 +175,8 @@ impl Window {
     pub fn requests_for(&mut self, machine: &dyn Machine) -> Option<Vec<Request>> {
         std::thread::sleep(if self.busy_at.elapsed() < QUIET_AFTER { BUSY_NAP } else { QUIET_NAP });
         self.native.update();
-        let has_focus = self.native.is_active();
+        // On macOS minifb's answer is inverted, and never changes back (rust_minifb#414).
+        let has_focus = cfg!(target_os = "macos") || self.native.is_active();
         if std::mem::replace(&mut self.had_focus, has_focus) && !has_focus {
             self.keyboard.release_all();
         }
@@ -154,10 +188,16 @@ impl Window {
             }
             tool_requests.extend(self.use_tool(key, machine.now()));
         }
-        let next_change = machine.deadline().into_iter().chain(self.keyboard.next_due()).min();
+        // A step may take game time, so it comes after whatever is timed.
+        tool_requests.extend(self.use_typed().into_iter().chain(self.use_mouse()));
+        let next_change = [machine.deadline(), self.keyboard.next_due(), self.finger.next_due()]
+            .into_iter()
+            .flatten()
+            .min();
         let until = self.pace.tick(Instant::now(), machine.now(), next_change);
         let mut requests = vec![Request::RunUntil(until)];
         requests.extend(std::iter::from_fn(|| self.keyboard.take_due(until)));
+        requests.extend(std::iter::from_fn(|| self.finger.take_due(until)));
         requests.extend(tool_requests);
         if requests.len() > 1 {
             self.busy_at = Instant::now();
@@ -167,12 +207,17 @@ impl Window {
 
     /// Shows the board after `events`. Log lines and wire findings also go to standard error.
     pub fn show(&mut self, board: &Board, events: &[Event]) {
+        self.view.status.values.clone_from(&board.lock().values);
         self.present(|| Some(board.picture()), board.blank(), events);
     }
 
     /// As [`show`](Self::show), for any machine. If a crash has left no picture, the last one stays.
     pub fn show_machine(&mut self, machine: &mut dyn Machine, events: &[Event]) {
         let blank = machine.blank();
+        self.view.status.crash = machine.crash().map(ToString::to_string);
+        if let Ok(values) = machine.values() {
+            self.view.status.values = values;
+        }
         self.present(|| machine.picture().ok(), blank, events);
     }
 
@@ -188,10 +233,13 @@ impl Window {
                 _ => {}
             }
         }
-        if !events.is_empty() {
+        if !events.is_empty() || self.keyboard.typing.is_some() {
             self.busy_at = Instant::now();
         }
-        let changed = self.view.draw(picture, blank, events, self.pace.describe(), self.keyboard.pressed());
+        let status = &mut self.view.status;
+        (status.pace, status.pressed, status.blank) = (self.pace.describe(), self.keyboard.pressed(), blank);
+        status.typing.clone_from(&self.keyboard.typing);
+        let changed = self.view.draw(picture, events);
         if changed || self.painted_at.elapsed() >= REPAINT_EVERY {
             let (width, height) = self.view.size();
             if let Err(error) = self.native.update_with_buffer(self.view.pixels(), width, height) {
@@ -208,16 +256,61 @@ impl Window {
 
     /// Puts a line of news under the legend.
     pub fn say(&mut self, message: &str) {
-        self.view.say(message);
+        message.clone_into(&mut self.view.status.message);
+    }
+
+    /// Forgets the inputs that were waiting, for a new machine whose clock starts at zero.
+    pub fn start_afresh(&mut self) {
+        self.keyboard.reset();
+        (self.grip, self.finger) = (None, Finger::default());
+    }
+
+    fn use_mouse(&mut self) -> Option<Request> {
+        let was_at = self.mouse.at;
+        let (stroke, at) = (self.mouse.read(&self.native), self.mouse.at);
+        // A click is seen only if the window looks while it lasts.
+        if at != was_at || stroke.is_some() {
+            self.busy_at = Instant::now();
+        }
+        let stroke = stroke?;
+        let widget = self.view.dashboard.widget_at(at).map(Grip::Widget);
+        match stroke {
+            Stroke::Press => {
+                self.keyboard.typing = None;
+                self.keyboard.click(self.view.button_at(at));
+                let is_touch = self.view.is_on_glass(at) && self.controls.takes_points("touch-down");
+                self.grip = if is_touch { Some(Grip::Glass) } else { widget };
+            }
+            Stroke::Release => self.keyboard.click(None),
+            Stroke::Wheel(_) => self.grip = widget,
+            Stroke::Drag => {}
+        }
+        match self.grip? {
+            Grip::Glass => self.finger.follow(stroke, self.view.pixel_near(at)),
+            Grip::Widget(index) => match self.view.dashboard.work(index, stroke, at)? {
+                Wish::Step(request) => return Some(request),
+                Wish::Typing => (self.keyboard.typing, self.grip) = (Some((index, String::new())), None),
+            },
+        }
+        None
+    }
+
+    fn use_typed(&mut self) -> Option<Request> {
+        let (index, text) = self.keyboard.typed.take()?;
+        let (step, entries) = self.view.dashboard.typed(index, &text);
+        let verdict = self.controls.check(&step, &entries);
+        self.say(&verdict.as_ref().err().map(ToString::to_string).unwrap_or_default());
+        verdict.is_ok().then_some(Request::Step(step, entries))
     }
 
     fn use_tool(&mut self, key: Key, now_ms: u64) -> Option<Request> {
         match key {
-            Key::F2 => self.view.toggle_overlay(),
+            Key::F2 => self.view.status.overlay ^= true,
             Key::F3 => return Some(Request::Snapshot),
             Key::F5 => self.pace.toggle_freeze(),
             Key::F6 => self.pace.step_frame(now_ms),
-            Key::F7 => self.pace.next_speed(),
+            Key::F7 => self.pace.slower(),
+            Key::F8 => self.pace.faster(),
             Key::F9 => return Some(Request::PowerCycle),
             Key::F12 => {
                 let news = self.save_screenshot();

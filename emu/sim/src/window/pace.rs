@@ -1,8 +1,17 @@
-//! From real time to game time: full speed, slow motion, frozen, or one frame on.
+//! From real time to game time: full speed, slow motion, fast-forward, frozen, or one frame on.
 
 use std::time::{Duration, Instant};
 
-const SLOWDOWNS: [(u32, &str); 3] = [(1, "running"), (4, "slow motion, 1/4"), (16, "slow motion, 1/16")];
+/// Game time for each unit of real time.
+#[derive(Clone, Copy, PartialEq)]
+enum Speed {
+    Full,
+    Slow(u32),
+    Fast(u32),
+}
+
+/// Fast-forward takes shorter strides while they last longer than this, so that the window still answers.
+const LONGEST_STRIDE: Duration = Duration::from_millis(100);
 /// After a longer stall, such as a laptop's sleep, the game goes on from where it was.
 const LONGEST_CATCH_UP: Duration = Duration::from_millis(250);
 /// How far a frame step looks for a frame.
@@ -17,7 +26,8 @@ enum Mode {
 
 pub(super) struct Pace {
     mode: Mode,
-    slowdown: usize,
+    speed: Speed,
+    stride: Duration,
     ticked_at: Instant,
     /// Game time that does not make a millisecond yet.
     owed: Duration,
@@ -25,7 +35,13 @@ pub(super) struct Pace {
 
 impl Pace {
     pub(super) fn new(now: Instant) -> Self {
-        Self { mode: Mode::Running, slowdown: 0, ticked_at: now, owed: Duration::ZERO }
+        Self {
+            mode: Mode::Running,
+            speed: Speed::Full,
+            stride: LONGEST_STRIDE,
+            ticked_at: now,
+            owed: Duration::ZERO,
+        }
     }
 
     /// The game time to run to. `next_change_ms` is the next time at which anything can happen.
@@ -33,8 +49,16 @@ impl Pace {
         let elapsed = now.duration_since(std::mem::replace(&mut self.ticked_at, now));
         match self.mode {
             Mode::Running => {
-                self.owed += elapsed.min(LONGEST_CATCH_UP) / SLOWDOWNS[self.slowdown].0;
-                let whole_ms = self.owed.subsec_millis().into();
+                self.owed += match self.speed {
+                    Speed::Full => elapsed.min(LONGEST_CATCH_UP),
+                    Speed::Slow(times) => elapsed.min(LONGEST_CATCH_UP) / times,
+                    Speed::Fast(times) => {
+                        let stride = if elapsed > LONGEST_STRIDE { self.stride / 2 } else { self.stride * 2 };
+                        self.stride = stride.min(elapsed * times).max(elapsed.min(LONGEST_CATCH_UP));
+                        self.stride
+                    }
+                };
+                let whole_ms = self.owed.as_millis() as u64;
                 self.owed -= Duration::from_millis(whole_ms);
                 game_ms.saturating_add(whole_ms)
             }
@@ -63,16 +87,33 @@ impl Pace {
         }
     }
 
-    pub(super) fn next_speed(&mut self) {
-        self.slowdown = (self.slowdown + 1) % SLOWDOWNS.len();
+    pub(super) fn slower(&mut self) {
+        self.speed = match self.speed {
+            Speed::Full => Speed::Slow(4),
+            Speed::Slow(4) => Speed::Slow(16),
+            _ => Speed::Full,
+        };
+    }
+
+    pub(super) fn faster(&mut self) {
+        self.speed = match self.speed {
+            Speed::Full => Speed::Fast(10),
+            Speed::Fast(10) => Speed::Fast(100),
+            _ => Speed::Full,
+        };
     }
 
     pub(super) fn is_frozen(&self) -> bool {
         self.mode != Mode::Running
     }
 
-    pub(super) fn describe(&self) -> &'static str {
-        if self.is_frozen() { "frozen" } else { SLOWDOWNS[self.slowdown].1 }
+    pub(super) fn describe(&self) -> String {
+        match self.speed {
+            _ if self.is_frozen() => "frozen".to_owned(),
+            Speed::Full => "running".to_owned(),
+            Speed::Slow(times) => format!("slow motion, 1/{times}"),
+            Speed::Fast(times) => format!("fast-forward, up to x{times}"),
+        }
     }
 }
 
@@ -89,8 +130,17 @@ mod tests {
     fn fractions_of_a_millisecond_add_up() {
         let mut pace = Pace::new(Instant::now());
         assert_eq!(game_time_after(&mut pace, 1_000, Duration::from_micros(4_400)), 4_400);
-        pace.next_speed();
+        pace.slower();
         assert_eq!(game_time_after(&mut pace, 1_000, Duration::from_micros(4_400)), 1_100);
+    }
+
+    #[test]
+    fn fast_forward_slows_down_for_firmware_that_cannot_keep_up() {
+        let mut pace = Pace::new(Instant::now());
+        (0..2).for_each(|_| pace.faster());
+        // The first stride is shorter.
+        assert_eq!(game_time_after(&mut pace, 500, Duration::from_millis(4)), 199_800);
+        assert_eq!(game_time_after(&mut pace, 4, Duration::from_millis(200)), 800);
     }
 
     #[test]

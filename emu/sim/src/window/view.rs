@@ -1,8 +1,6 @@
-//! What the window shows: the glass on the left, and the legend and news on the right.
+//! What the window shows: the glass on the left, then the legend and news, and then the dashboard.
 
-use embedded_graphics::mono_font::MonoFont;
 use embedded_graphics::mono_font::ascii::FONT_5X8;
-use embedded_graphics::mono_font::iso_8859_1::{FONT_7X13, FONT_7X13_BOLD};
 use embedded_graphics::pixelcolor::Rgb888;
 use embedded_graphics::prelude::*;
 use embedded_graphics::primitives::Rectangle;
@@ -10,31 +8,26 @@ use mino_panel::{Blank, Check, Picture, Region};
 
 use super::LARGEST_SCALE;
 use super::canvas::Canvas;
-use crate::{Device, Event, EventKind};
+use super::dashboard::Dashboard;
+use super::pen::{BACKDROP, BEZEL, COLUMN_WIDTH, LINE_HEIGHT, LIT, PLAIN, Pen, WARNING};
+use crate::bus::BRIGHTNESS;
+use crate::{Controls, Device, Event, EventKind, Value, Values};
 
-const BACKDROP: Rgb888 = Rgb888::new(0x1B, 0x1E, 0x24);
-const BEZEL: Rgb888 = Rgb888::new(0x3A, 0x40, 0x4C);
-const PLAIN: Rgb888 = Rgb888::new(0xD8, 0xDC, 0xE4);
-const FAINT: Rgb888 = Rgb888::new(0x8A, 0x92, 0xA2);
-const LIT: Rgb888 = Rgb888::new(0x5F, 0xE0, 0x9A);
-const WARNING: Rgb888 = Rgb888::new(0xFF, 0xB0, 0x40);
 const OVERLAY: Rgb888 = Rgb888::new(0xFF, 0x40, 0xC0);
 
 const MARGIN: u32 = 16;
-const LINE_HEIGHT: u32 = 16;
-const COLUMNS: usize = 32;
-const SIDEBAR_WIDTH: u32 = COLUMNS as u32 * FONT_7X13.character_size.width;
 /// Headings, gaps, the status and room for news.
 const FURTHER_LINES: usize = 15;
 /// What the glass may take up when no scale is given.
 const COMFORTABLE: Size = Size::new(800, 680);
 
-const TOOLS: [(&str, &str); 8] = [
+const TOOLS: [(&str, &str); 9] = [
     ("F2", "show redrawn regions"),
     ("F3", "record a snapshot"),
     ("F5", "freeze or run"),
     ("F6", "step one frame"),
     ("F7", "slow motion"),
+    ("F8", "fast-forward"),
     ("F9", "power cycle"),
     ("F12", "screenshot"),
     ("Esc", "quit"),
@@ -42,13 +35,16 @@ const TOOLS: [(&str, &str); 8] = [
 
 /// All that can change besides the glass.
 #[derive(Clone, Default, PartialEq)]
-struct Status {
-    pace: &'static str,
-    pressed: Vec<bool>,
-    overlay: bool,
-    blank: Option<Blank>,
+pub(super) struct Status {
+    pub(super) pace: String,
+    pub(super) pressed: Vec<bool>,
+    pub(super) overlay: bool,
+    pub(super) blank: Option<Blank>,
     warnings: Vec<Check>,
-    message: String,
+    pub(super) message: String,
+    pub(super) crash: Option<String>,
+    pub(super) values: Values,
+    pub(super) typing: Option<(usize, String)>,
 }
 
 #[derive(Default)]
@@ -63,30 +59,40 @@ pub(super) struct View {
     scale: u32,
     glass: Rectangle,
     spi_hz: Option<u32>,
-    /// Keys and button names.
-    legend: Vec<(String, String)>,
+    sidebar: Point,
+    pub(super) dashboard: Dashboard,
+    /// Each button's place, keys and name.
+    legend: Vec<(usize, String, String)>,
     picture: Option<Picture>,
     redraw: Redraw,
-    status: Status,
+    pub(super) status: Status,
     shown: Option<Status>,
 }
 
 impl View {
-    pub(super) fn new(device: &Device, scale: Option<u32>) -> Self {
+    pub(super) fn new(device: &Device, controls: &Controls, scale: Option<u32>) -> Self {
         let (width, height) = device.profile().size();
         let fitting = (COMFORTABLE.width / width).min(COMFORTABLE.height / height);
         let scale = scale.unwrap_or(fitting.clamp(1, LARGEST_SCALE));
         let glass = Rectangle::new(Point::new_equal(MARGIN as i32), Size::new(width, height) * scale);
-        let buttons = &device.hardware.buttons;
-        let sidebar_height = (buttons.len() + TOOLS.len() + FURTHER_LINES) as u32 * LINE_HEIGHT;
-        let inside =
-            Size::new(glass.size.width + MARGIN + SIDEBAR_WIDTH, glass.size.height.max(sidebar_height));
+        let (hardware, column) = (&device.hardware, Size::new(MARGIN + COLUMN_WIDTH, 0));
+        let sidebar = glass.top_left + Size::new(glass.size.width + MARGIN, 0);
+        let dashboard = Dashboard::new(hardware, controls, sidebar + column);
+        let buttons = hardware.buttons.iter().enumerate().filter(|&(index, _)| !dashboard.has_key(index));
+        let legend: Vec<_> =
+            buttons.map(|(index, button)| (index, button.keys.join(", "), button.name.clone())).collect();
+        let sidebar_height = (legend.len() + TOOLS.len() + FURTHER_LINES) as u32 * LINE_HEIGHT;
+        let height = glass.size.height.max(sidebar_height).max(dashboard.height());
         Self {
-            canvas: Canvas::new(inside + Size::new_equal(2 * MARGIN)),
+            canvas: Canvas::new(
+                Size::new(glass.size.width, height) + column * 2 + Size::new_equal(2 * MARGIN),
+            ),
             scale,
             glass,
-            spi_hz: device.profile().i2c_address().is_none().then_some(device.hardware.spi_hz()),
-            legend: buttons.iter().map(|button| (button.keys.join(", "), button.name.clone())).collect(),
+            sidebar,
+            dashboard,
+            spi_hz: device.profile().i2c_address().is_none().then_some(hardware.spi_hz()),
+            legend,
             picture: None,
             redraw: Redraw::default(),
             status: Status::default(),
@@ -107,12 +113,28 @@ impl View {
         self.picture.as_ref()
     }
 
-    pub(super) fn toggle_overlay(&mut self) {
-        self.status.overlay = !self.status.overlay;
+    pub(super) fn is_on_glass(&self, point: Point) -> bool {
+        self.glass.contains(point)
     }
 
-    pub(super) fn say(&mut self, message: &str) {
-        message.clone_into(&mut self.status.message);
+    /// The picture's pixel that is nearest to a point of the window.
+    pub(super) fn pixel_near(&self, point: Point) -> (u32, u32) {
+        let last = self.glass.bottom_right().unwrap_or(self.glass.top_left);
+        let inside = point.component_min(last).component_max(self.glass.top_left) - self.glass.top_left;
+        (inside.x.unsigned_abs() / self.scale, inside.y.unsigned_abs() / self.scale)
+    }
+
+    pub(super) fn button_at(&self, point: Point) -> Option<usize> {
+        let mut lines = self.legend.iter().zip(1..);
+        let listed = lines.find(|&(_, line)| self.legend_area(line).contains(point));
+        listed.map(|(&(button, ..), _)| button).or_else(|| self.dashboard.button_at(point))
+    }
+
+    fn legend_area(&self, line: u32) -> Rectangle {
+        Rectangle::new(
+            self.sidebar + Point::new(-2, (line * LINE_HEIGHT) as i32 - 1),
+            Size::new(COLUMN_WIDTH, LINE_HEIGHT - 1),
+        )
     }
 
     /// Lists a check that tripped, and returns whether it is news.
@@ -123,15 +145,13 @@ impl View {
     }
 
     /// Brings the pixels up to date, and returns whether there was anything to do.
-    pub(super) fn draw(
-        &mut self,
-        picture: impl FnOnce() -> Option<Picture>,
-        blank: Option<Blank>,
-        events: &[Event],
-        pace: &'static str,
-        pressed: Vec<bool>,
-    ) -> bool {
-        (self.status.pace, self.status.pressed, self.status.blank) = (pace, pressed, blank);
+    pub(super) fn draw(&mut self, picture: impl FnOnce() -> Option<Picture>, events: &[Event]) -> bool {
+        for event in events {
+            if let EventKind::Step(step, entries) = &event.kind {
+                self.dashboard.follow(step, entries);
+                self.shown = None;
+            }
+        }
         if let Some(redraw) = redraw_in(events) {
             self.redraw = redraw;
         } else if self.shown.as_ref() == Some(&self.status) {
@@ -141,12 +161,18 @@ impl View {
         self.canvas.fill(self.glass.offset(2), BEZEL);
         self.picture = picture().or(self.picture.take());
         if let Some(picture) = &self.picture {
-            self.canvas.picture(picture, self.glass.top_left, self.scale);
+            let percent = match self.status.values.get(BRIGHTNESS) {
+                Some(&Value::Number(percent @ 0..100)) => percent as u8,
+                _ => 100,
+            };
+            self.canvas.picture(picture, self.glass.top_left, self.scale, percent);
         }
         if self.status.overlay {
             self.draw_overlay();
         }
         self.draw_sidebar();
+        let Status { pressed, typing, values, .. } = &self.status;
+        self.dashboard.draw(&mut self.canvas, pressed, typing.as_ref(), values);
         self.shown = Some(self.status.clone());
         true
     }
@@ -167,13 +193,24 @@ impl View {
     }
 
     fn draw_sidebar(&mut self) {
-        let at = self.glass.top_left + Size::new(self.glass.size.width + MARGIN, 0);
-        let mut pen = Pen { canvas: &mut self.canvas, at };
-        pen.line("Buttons", &FONT_7X13_BOLD, PLAIN);
-        for ((keys, button), &is_down) in self.legend.iter().zip(&self.status.pressed) {
-            pen.entry(keys, button, if is_down { LIT } else { PLAIN });
+        for line in 1..=self.legend.len() as u32 {
+            self.canvas.outline(self.legend_area(line), BEZEL);
         }
-        pen.heading("Emulator");
+        let mut pen = Pen { canvas: &mut self.canvas, at: self.sidebar };
+        if !self.legend.is_empty() {
+            pen.title("Buttons");
+        }
+        for (index, keys, button) in &self.legend {
+            pen.entry(keys, button, if self.status.pressed[*index] { LIT } else { PLAIN });
+        }
+        if !self.legend.is_empty() {
+            pen.skip();
+        }
+        if let Some(crash) = &self.status.crash {
+            pen.title("Crashed. F9 boots again");
+            return pen.wrapped(crash, WARNING);
+        }
+        pen.title("Emulator");
         for (key, tool) in TOOLS {
             pen.entry(key, tool, PLAIN);
         }
@@ -184,7 +221,7 @@ impl View {
         let wire_time = self.spi_hz.map(|hz| format!(" ({:.2} ms)", *bytes as f64 * 8_000.0 / f64::from(hz)));
         pen.entry("bytes", &format!("{bytes}{}", wire_time.unwrap_or_default()), PLAIN);
 
-        pen.heading(self.status.pace);
+        pen.heading(&self.status.pace);
         pen.wrapped(&self.status.message, LIT);
         if let Some(reason) = self.status.blank {
             pen.wrapped(&format!("blank: {reason}"), WARNING);
@@ -207,34 +244,4 @@ fn redraw_in(events: &[Event]) -> Option<Redraw> {
         }
     }
     redraw
-}
-
-/// Writes the sidebar from the top down.
-struct Pen<'a> {
-    canvas: &'a mut Canvas,
-    at: Point,
-}
-
-impl Pen<'_> {
-    fn line(&mut self, text: &str, font: &MonoFont<'_>, colour: Rgb888) {
-        self.canvas.text(text, self.at, font, colour);
-        self.at += Size::new(0, LINE_HEIGHT);
-    }
-
-    fn heading(&mut self, text: &str) {
-        self.at += Size::new(0, LINE_HEIGHT);
-        self.line(text, &FONT_7X13_BOLD, PLAIN);
-    }
-
-    fn entry(&mut self, key: &str, meaning: &str, colour: Rgb888) {
-        self.canvas.text(key, self.at, &FONT_7X13, FAINT);
-        let indent = key.chars().count().max(10) + 1;
-        self.line(&format!("{:indent$}{meaning}", ""), &FONT_7X13, colour);
-    }
-
-    fn wrapped(&mut self, text: &str, colour: Rgb888) {
-        for line in textwrap::wrap(text, COLUMNS) {
-            self.line(&line, &FONT_7X13, colour);
-        }
-    }
 }

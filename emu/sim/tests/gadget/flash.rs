@@ -33,12 +33,13 @@ fn flash_keeps_the_rules_of_alignment_and_erasing() {
     assert_eq!(log(&mut machine), [""; 0]);
     flash.write(128, &[0xF1; 4]).and_then(|()| flash.read(128, &mut word)).unwrap();
     machine.finish().unwrap();
-    assert_eq!(
-        (word, log(&mut machine)),
-        ([0x01; 4], vec!["(flash at 0x80 is written without being erased)".to_owned()])
-    );
+    assert_eq!((word, log(&mut machine)), ([0x01; 4], vec!["flash-not-erased".to_owned()]));
     flash.erase(128, 256).and_then(|()| flash.read(128, &mut word)).unwrap();
     assert_eq!(word, [0xFF; 4]);
+    embedded_storage::Storage::write(&mut flash, 127, &[1, 2])
+        .and_then(|()| flash.read(126, &mut word))
+        .unwrap();
+    assert_eq!(word, [0xFF, 1, 2, 0xFF]);
 }
 
 #[test]
@@ -97,13 +98,7 @@ fn a_cut_tears_one_byte_and_the_firmware_goes_no_further() {
         machine.finish().unwrap();
         assert_eq!(
             (machine.now(), log(machine)),
-            (
-                160,
-                vec![
-                    "saved".to_owned(),
-                    "(`eeprom` had 0 more bytes to write before the power failed)".to_owned()
-                ]
-            )
+            (160, vec!["saved".to_owned(), "cut-never-came".to_owned()])
         );
     }
 }

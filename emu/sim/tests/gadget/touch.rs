@@ -165,5 +165,5 @@ fn a_touch_between_two_reads_is_a_finding() {
     assert_eq!(log(&mut machine), [""; 0]);
     step(&mut machine, "touch", "x: 1; y: 1");
     machine.finish().unwrap();
-    assert_eq!(log(&mut machine), ["press-never-sampled"]);
+    assert_eq!(log(&mut machine), ["touch-never-read"]);
 }

@@ -1,4 +1,4 @@
-//! Keeps an EEPROM's memory in a file between runs.
+//! Keeps a chip's memory in a file between runs.
 //!
 //! The file is the chip's bytes and nothing else, so a programmer can read or write the same image.
 //! Its layout, and the version of that, belong to the firmware.
@@ -11,7 +11,7 @@ use mino_panel::files::{self, Kind, shown};
 
 use crate::{Eeprom, EepromChip};
 
-/// Why an EEPROM image cannot be used. The file is left as it is.
+/// Why an image cannot be used. The file is left as it is.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum EepromFileError {
@@ -19,7 +19,7 @@ pub enum EepromFileError {
     #[error("{} is in use by another window", shown(.0))]
     InUse(PathBuf),
     /// The file is not the size of the chip.
-    #[error("{} is no image of this EEPROM: it has {found} bytes, not {expected}", shown(path))]
+    #[error("{} is no image of this chip: it has {found} bytes, not {expected}", shown(path))]
     WrongSize {
         /// The file.
         path: PathBuf,
@@ -39,20 +39,20 @@ pub enum EepromFileError {
 }
 
 /// An image file that this program alone may write, until it is dropped.
-pub struct EepromFile {
+pub struct MemoryFile {
     path: PathBuf,
-    stored: Eeprom,
+    stored: Vec<u8>,
     /// A file of its own, since saving replaces the image.
     _lock: File,
 }
 
-impl EepromFile {
-    /// Locks and reads the image. A missing file is an erased chip.
+impl MemoryFile {
+    /// Locks the image, and reads it into `memory`. A missing file leaves that as it is.
     ///
     /// # Errors
     ///
     /// If the image is locked, unreadable or of another size.
-    pub fn open(path: &Path, chip: EepromChip) -> Result<Self, EepromFileError> {
+    pub fn open(path: &Path, memory: &mut [u8]) -> Result<Self, EepromFileError> {
         // Saving through a link must replace its target, and both names must share one lock.
         let path = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
         let failed = |error| EepromFileError::Io { path: path.clone(), error };
@@ -66,7 +66,8 @@ impl EepromFile {
             TryLockError::WouldBlock => EepromFileError::InUse(path.clone()),
             TryLockError::Error(error) => failed(error),
         })?;
-        Ok(Self { stored: Self::read(&path, chip)?, path, _lock: lock })
+        Self::read(&path, memory)?;
+        Ok(Self { stored: memory.to_vec(), path, _lock: lock })
     }
 
     /// Reads an image without locking it. Saves are atomic, so what it gets is whole.
@@ -74,45 +75,81 @@ impl EepromFile {
     /// # Errors
     ///
     /// If the image is unreadable or of another size.
-    pub fn read(path: &Path, chip: EepromChip) -> Result<Eeprom, EepromFileError> {
+    pub fn read(path: &Path, memory: &mut [u8]) -> Result<(), EepromFileError> {
         let failed = |error| EepromFileError::Io { path: path.to_owned(), error };
-        let mut eeprom = Eeprom::new(chip);
         let metadata = match fs::metadata(path) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(eeprom),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(()),
             other => other.map_err(failed)?,
         };
-        if metadata.is_file() && metadata.len() == chip.size as u64 {
-            File::open(path).and_then(|mut file| file.read_exact(eeprom.contents_mut())).map_err(failed)?;
-            Ok(eeprom)
+        if metadata.is_file() && metadata.len() == memory.len() as u64 {
+            File::open(path).and_then(|mut file| file.read_exact(memory)).map_err(failed)
         } else if metadata.is_dir() {
             Err(failed(io::ErrorKind::IsADirectory.into()))
         } else {
             Err(EepromFileError::WrongSize {
                 path: path.to_owned(),
                 found: metadata.len(),
-                expected: chip.size,
+                expected: memory.len(),
             })
         }
     }
 
+    /// Replaces the file in one step, if the memory has changed.
+    ///
+    /// # Errors
+    ///
+    /// If the file cannot be written. It then keeps what it held.
+    pub fn save(&mut self, memory: &[u8]) -> Result<(), EepromFileError> {
+        if memory != self.stored {
+            files::write(&self.path, Kind::ANY, memory).map_err(|error| EepromFileError::Io {
+                path: self.path.clone(),
+                error: io::Error::other(error.cause),
+            })?;
+            memory.clone_into(&mut self.stored);
+        }
+        Ok(())
+    }
+}
+
+/// A [`MemoryFile`] for an [`Eeprom`]. A missing file is an erased chip.
+pub struct EepromFile {
+    file: MemoryFile,
+    chip: EepromChip,
+}
+
+impl EepromFile {
+    /// Locks and reads the image.
+    ///
+    /// # Errors
+    ///
+    /// As for [`MemoryFile::open`].
+    pub fn open(path: &Path, chip: EepromChip) -> Result<Self, EepromFileError> {
+        Ok(Self { file: MemoryFile::open(path, Eeprom::new(chip).contents_mut())?, chip })
+    }
+
+    /// Reads an image without locking it.
+    ///
+    /// # Errors
+    ///
+    /// As for [`MemoryFile::read`].
+    pub fn read(path: &Path, chip: EepromChip) -> Result<Eeprom, EepromFileError> {
+        let mut eeprom = Eeprom::new(chip);
+        MemoryFile::read(path, eeprom.contents_mut()).map(|()| eeprom)
+    }
+
     /// A chip that holds what the file does.
     pub fn eeprom(&self) -> Eeprom {
-        self.stored.clone()
+        let mut eeprom = Eeprom::new(self.chip);
+        eeprom.contents_mut().iter_mut().zip(&self.file.stored).for_each(|(byte, stored)| *byte = *stored);
+        eeprom
     }
 
     /// Replaces the file in one step, if the chip's memory has changed.
     ///
     /// # Errors
     ///
-    /// If the file cannot be written. It then keeps what it held.
+    /// As for [`MemoryFile::save`].
     pub fn save(&mut self, eeprom: &Eeprom) -> Result<(), EepromFileError> {
-        if eeprom.contents() != self.stored.contents() {
-            files::write(&self.path, Kind::ANY, eeprom.contents()).map_err(|error| EepromFileError::Io {
-                path: self.path.clone(),
-                error: io::Error::other(error.cause),
-            })?;
-            self.stored = eeprom.clone();
-        }
-        Ok(())
+        self.file.save(eeprom.contents())
     }
 }
