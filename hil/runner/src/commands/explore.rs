@@ -25,7 +25,7 @@ Examples:
   mino-hil explore --seed 1 --for 60s
   mino-hil explore --for 10min --frame-bytes 90000 --allow press-never-sampled";
 
-/// Presses buttons and cuts the power at random, and shrinks any failure to a short scenario
+/// Works buttons, touch and parts and cuts the power at random, and shrinks any failure to a short scenario
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Args {
@@ -62,7 +62,9 @@ pub(crate) fn run(args: &Args, device: &Device) -> Result<Status, Fault> {
     files::check_outputs(args.targets.inputs(), [(args.path().as_path(), Scenario::KIND)])?;
     let _lock = board.lock()?;
     let mut target = board.open(device, &args.targets.setup())?;
-    let mut monkey = Monkey::new(args.seed, target.describe().buttons);
+    let (description, controls) = (target.describe(), device.controls());
+    let within_reach = controls.iter().filter(|control| description.part_steps.contains(&control.step));
+    let mut monkey = Monkey::new(args.seed, description.buttons).with_controls(within_reach);
     let frame_bytes = args.frame_bytes.unwrap_or_else(|| default_budget(&mut *target));
     let mut explorer = Explorer { args, target, frame_bytes };
 
@@ -137,7 +139,7 @@ impl Explorer<'_> {
     /// Runs the very text that would be saved.
     fn play(&mut self, seed: u64, actions: &[Action], mut timer: Timer) -> Result<Report, Fault> {
         let text = self.text(seed, &[actions, &[self.budget()]].concat());
-        let report = Scenario::parse(self.args.path(), &text, &[])?.run(
+        let report = Scenario::parse(self.args.path(), &text, &self.target.describe().part_steps)?.run(
             &mut *self.target,
             &RunOptions::default(),
             &mut timer,

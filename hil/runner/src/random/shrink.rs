@@ -1,12 +1,15 @@
 //! Makes a failing list of steps as short as it can.
 
 use mino_scenario::Action;
+use mino_sim::Value;
 
 /// Trying every pair is quadratic, so it waits until the list is this short.
 const PAIRS_UP_TO: usize = 24;
+/// A cut after more bytes than this is only halved.
+const CUTS_TRIED: i64 = 32;
 
 /// Shrinks until no step, run of steps or pair of steps can go, no two steps can be one press, and no wait
-/// can be shorter.
+/// can be shorter or cut of the power sooner.
 pub(crate) fn shrink(
     actions: Vec<Action>,
     buttons: &[String],
@@ -17,6 +20,7 @@ pub(crate) fn shrink(
         let before = shrinker.best.clone();
         shrinker.drop_runs();
         shrinker.drop_pairs();
+        shrinker.hasten_cuts();
         shrinker.simplify();
         shrinker.take_shortcuts(buttons);
         shrinker.shorten_waits();
@@ -87,6 +91,20 @@ impl<F: FnMut(&[Action]) -> bool> Shrinker<F> {
             shortcuts.any(|(end, button)| {
                 self.attempt(|steps| drop(steps.splice(end - 1..=end, [Action::Press(vec![button.clone()])])))
             });
+        }
+    }
+
+    /// A late cut needs many saves to lead up to it. Only some bytes of a save matter, so this cannot bisect.
+    fn hasten_cuts(&mut self) {
+        for index in 0..self.best.len() {
+            let Action::Part { name, arguments } = self.best[index].clone() else { continue };
+            let Some((part, &Value::Number(bytes))) = arguments.first_key_value() else { continue };
+            if name == "cut-power" {
+                (0..bytes.min(CUTS_TRIED)).chain((bytes > CUTS_TRIED).then_some(bytes / 2)).any(|fewer| {
+                    let arguments = [(part.clone(), fewer.into())].into();
+                    self.attempt(|steps| steps[index] = Action::Part { name: name.clone(), arguments })
+                });
+            }
         }
     }
 
