@@ -1,0 +1,5 @@
+//! One test for each scenario.
+
+fn main() -> std::process::ExitCode {
+    mino::test_folder(&dimmer::device(), "scenarios")
+}
