@@ -20,11 +20,18 @@ use crate::runtime;
 #[unsafe(export_name = "MINO_DEFMT_ANCHOR")]
 static ANCHOR: u8 = 0;
 
-static SYMBOLS: LazyLock<Option<Vec<(u64, TableEntry)>>> = LazyLock::new(read_symbols);
+static SYMBOLS: LazyLock<Option<Symbols>> = LazyLock::new(read_symbols);
 static TABLES: LazyLock<Mutex<HashMap<u16, Option<Table>>>> = LazyLock::new(Mutex::default);
 
 thread_local! {
     static FRAME: RefCell<Vec<u8>> = const { RefCell::new(Vec::new()) };
+}
+
+struct Symbols {
+    /// The format strings, each with its distance from the anchor.
+    entries: Vec<(u64, TableEntry)>,
+    /// The firmware's own, which is read past: the log has its own times.
+    timestamp: Option<TableEntry>,
 }
 
 #[defmt::global_logger]
@@ -52,11 +59,33 @@ unsafe impl defmt::Logger for Logger {
     }
 }
 
-// The log has its own times.
-defmt::timestamp!("");
+// On a chip, defmt's linker script gives these two only if the firmware has none. Weak symbols do the same.
+cfg_select! {
+    all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")) => {
+        std::arch::global_asm!(
+            ".pushsection .text.mino_defmt, \"ax\"",
+            ".balign 4",
+            ".weak _defmt_timestamp, _defmt_panic",
+            "_defmt_timestamp: ret",
+            cfg_select! {
+                target_arch = "x86_64" => "_defmt_panic: jmp {panic}",
+                _ => "_defmt_panic: b {panic}",
+            },
+            ".popsection",
+            panic = sym panic,
+        );
+    }
+    _ => {
+        defmt::timestamp!("");
+
+        #[defmt::panic_handler]
+        fn panic_handler() -> ! {
+            panic()
+        }
+    }
+}
 
 /// defmt's `panic!`, `assert!` and `unwrap!` log their message and then come here.
-#[defmt::panic_handler]
 fn panic() -> ! {
     let line = FRAME.with_borrow(|frame| (!frame.is_empty()).then(|| decode(anchor(), frame)));
     let message = line.as_deref().map_or("defmt logged no message", |line| line.trim_start_matches("ERROR "));
@@ -84,39 +113,43 @@ pub(super) fn decode(anchor: u64, frame: &[u8]) -> String {
 /// A table has no constructor but that for a chip's ELF file, so this one is made through serde.
 fn table(anchor: u64) -> Option<Table> {
     let index = |offset: u64| usize::from(offset.wrapping_add(anchor) as u16);
+    let symbols = SYMBOLS.as_ref()?;
     let entries: HashMap<_, _> =
-        SYMBOLS.as_ref()?.iter().map(|(offset, entry)| (index(*offset), entry)).collect();
-    serde_json::from_value(
-        serde_json::json!({ "entries": entries, "bitflags": {}, "encoding": Encoding::Raw }),
-    )
+        symbols.entries.iter().map(|(offset, entry)| (index(*offset), entry)).collect();
+    serde_json::from_value(serde_json::json!({
+        "entries": entries, "timestamp": symbols.timestamp, "bitflags": {}, "encoding": Encoding::Raw
+    }))
     .ok()
 }
 
-/// The format strings, each with its distance from the anchor.
-fn read_symbols() -> Option<Vec<(u64, TableEntry)>> {
+fn read_symbols() -> Option<Symbols> {
     let program = object::ReadCache::new(std::fs::File::open(super::program().ok()?).ok()?);
     let program = object::File::parse(&program).ok()?;
-    let (mut anchor, mut entries) = (None, Vec::new());
+    let (mut anchor, mut timestamp, mut entries) = (None, None, Vec::new());
     for symbol in program.symbols() {
         // Mach-O puts an underscore before every name.
         match symbol.name().unwrap_or_default().trim_start_matches('_') {
             "MINO_DEFMT_ANCHOR" => anchor = Some(symbol.address()),
-            name if name.starts_with('{') => {
-                entries.extend(entry(name).map(|entry| (symbol.address(), entry)))
-            }
+            name if name.starts_with('{') => match entry(name) {
+                Some((Tag::Timestamp, entry)) => timestamp = Some(entry),
+                Some((_, entry)) => entries.push((symbol.address(), entry)),
+                None => {}
+            },
             _ => {}
         }
     }
     let anchor = anchor?;
-    Some(entries.into_iter().map(|(address, entry)| (address.wrapping_sub(anchor), entry)).collect())
+    let entries = entries.into_iter().map(|(address, entry)| (address.wrapping_sub(anchor), entry)).collect();
+    Some(Symbols { entries, timestamp })
 }
 
-fn entry(symbol: &str) -> Option<TableEntry> {
+fn entry(symbol: &str) -> Option<(Tag, TableEntry)> {
     let fields: serde_json::Value = serde_json::from_str(symbol).ok()?;
     let tag = match fields["tag"].as_str()?.strip_prefix("defmt_")? {
         "prim" => Tag::Prim,
         "derived" => Tag::Derived,
         "bitflags" => Tag::Bitflags,
+        "timestamp" => Tag::Timestamp,
         "write" => Tag::Write,
         "str" => Tag::Str,
         "println" => Tag::Println,
@@ -127,5 +160,6 @@ fn entry(symbol: &str) -> Option<TableEntry> {
         "error" => Tag::Error,
         _ => return None,
     };
-    Some(TableEntry::new(StringEntry::new(tag, fields["data"].as_str()?.to_owned()), symbol.to_owned()))
+    let string = StringEntry::new(tag.clone(), fields["data"].as_str()?.to_owned());
+    Some((tag, TableEntry::new(string, symbol.to_owned())))
 }
