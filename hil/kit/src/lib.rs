@@ -39,6 +39,7 @@
 //! | `embedded-io` | the traits of embedded-io 0.6 and 0.7, blocking and async, on the UART |
 //! | `embedded-storage` | NOR flash, with the traits of embedded-storage, blocking and async |
 //! | `rand-core` | the traits of rand_core 0.6, 0.9 and 0.10, on `stand_in::Rng` |
+//! | `rtic` | `rtic_app!`, which hosts an RTIC application |
 //!
 //! With none of them, the crate runs snapshot tests on the emulator.
 
@@ -54,3 +55,7 @@ pub use mino_scenario::{Budget, Fault, Look, Problem, Scenario, Session, Target}
 pub use mino_serve as serve;
 pub use mino_sim::panel::Profile;
 pub use mino_sim::*;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/porting.md")]
+struct Porting;

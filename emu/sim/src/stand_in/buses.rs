@@ -5,6 +5,7 @@ use std::marker::PhantomData;
 use embedded_hal::i2c::{self, Operation};
 use embedded_hal::spi;
 
+use super::Parameters;
 use crate::hal::{self, SpiError};
 
 /// Stands for a HAL's async mode.
@@ -14,8 +15,6 @@ pub struct Async;
 /// Stands for a HAL's blocking mode.
 #[derive(Debug)]
 pub struct Blocking;
-
-type Parameters<'d, A, B> = PhantomData<(&'d (), fn() -> (A, B))>;
 
 /// The SPI bus. Make it with `board.spi_bus().into()`.
 pub struct Spi<'d, A = Async, B = ()>(hal::SpiBus, Parameters<'d, A, B>);
@@ -102,3 +101,39 @@ impl<A, B> embedded_hal_async::i2c::I2c for I2c<'_, A, B> {
         embedded_hal_async::i2c::I2c::transaction(&mut self.0, address, operations).await
     }
 }
+
+/// Gives a bus the HALs' own names for its traits' methods: embassy's `blocking_write` and esp-hal's `write_async`.
+/// A plain `write` is blocking in one and async in the other, so it is left to whichever trait is in scope.
+/// These return when the last byte has left.
+macro_rules! named_methods {
+    ($bus:ident: $module:ident::$traits:ident, $error:ty, $finish:expr, { $(
+        $method:ident, $blocking:ident, $asynchronous:ident($($argument:ident: $type:ty),*);
+    )* }) => {
+        impl<A, B> $bus<'_, A, B> {$(
+            #[doc = concat!("embedded-hal's `", stringify!($method), "`.\n\n# Errors\n\nThe same as there.")]
+            pub fn $blocking(&mut self, $($argument: $type),*) -> Result<(), $error> {
+                $module::$traits::$method(self, $($argument),*)?;
+                $finish(self)
+            }
+
+            #[doc = concat!("embedded-hal-async's `", stringify!($method), "`.\n\n# Errors\n\nThe same as there.")]
+            pub async fn $asynchronous(&mut self, $($argument: $type),*) -> Result<(), $error> {
+                embedded_hal_async::$module::$traits::$method(self, $($argument),*).await?;
+                $finish(self)
+            }
+        )*}
+    };
+}
+
+named_methods!(Spi: spi::SpiBus, SpiError, spi::SpiBus::flush, {
+    read, blocking_read, read_async(words: &mut [u8]);
+    write, blocking_write, write_async(words: &[u8]);
+    transfer, blocking_transfer, transfer_async(read: &mut [u8], write: &[u8]);
+    transfer_in_place, blocking_transfer_in_place, transfer_in_place_async(words: &mut [u8]);
+});
+
+named_methods!(I2c: i2c::I2c, i2c::ErrorKind, |_| Ok(()), {
+    read, blocking_read, read_async(address: u8, buffer: &mut [u8]);
+    write, blocking_write, write_async(address: u8, bytes: &[u8]);
+    write_read, blocking_write_read, write_read_async(address: u8, bytes: &[u8], buffer: &mut [u8]);
+});

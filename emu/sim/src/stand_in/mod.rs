@@ -24,11 +24,21 @@
 //! They also have the embedded-hal traits, for drivers. Firmware that calls the traits itself, as in
 //! `pin.is_low().unwrap()`, wants the types in [`hal`](crate::hal) instead.
 
+mod adc;
+pub mod asm;
 mod buses;
 mod pins;
 mod rng;
+#[cfg(feature = "rtic")]
+pub mod rtic;
+mod uart;
 
+pub use adc::{Adc, Channel};
 pub use buses::{Async, Blocking, I2c, Spi};
 pub use mino_panel::Level;
 pub use pins::{Delay, Input, Output};
 pub use rng::Rng;
+pub use uart::{AsyncUartDriver, Uart, UartRx, UartTx};
+
+/// A HAL's type parameters, which change nothing here.
+type Parameters<'d, A, B = ()> = std::marker::PhantomData<(&'d (), fn() -> (A, B))>;

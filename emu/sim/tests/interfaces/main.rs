@@ -2,6 +2,7 @@
 
 mod old_drivers;
 mod shared_bus;
+mod stand_ins;
 
 use mino_sim::panel::{Check, Profile, SpiSettings};
 use mino_sim::stand_in::Input;

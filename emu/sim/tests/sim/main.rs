@@ -5,6 +5,7 @@ mod buttons;
 mod crashes;
 mod eeprom;
 mod parts;
+mod rtic;
 mod styles;
 
 use mino_sim::panel::{Check, Profile, SpiSettings};
