@@ -66,6 +66,10 @@ impl Game {
     }
 
     /// The game that [`save`](Self::save) gave these bytes for, paused at time `now`.
+    ///
+    /// # Errors
+    ///
+    /// If the bytes are of another version or length, or of a game that could not have been played.
     pub fn restore(bytes: &[u8], now: u64) -> Result<Self, RestoreError> {
         match bytes {
             [version, ..] if *version != VERSION => Err(RestoreError::Version(*version)),
