@@ -136,14 +136,17 @@ pub(crate) fn look(board: &Board, look: Look) -> WorldGuard<'_> {
     if stretch.has_sent && !stretch.is_yielding {
         world.come_round();
     }
-    match world.schedule.pace.spin.count(look) {
-        Some(step) if thread::can_stop() => {
-            drop(world);
-            spin_for(board, step);
-            board.lock()
-        }
-        _ => world,
+    // However slow the loop is, it is on its way to a wait.
+    board.count_progress();
+    let Some(step) = world.schedule.pace.spin.count(look) else { return world };
+    if !thread::can_stop() {
+        // A driver that is tried on a bare board still has to see BUSY end.
+        world.pass(step);
+        return world;
     }
+    drop(world);
+    spin_for(board, step);
+    board.lock()
 }
 
 #[cold]

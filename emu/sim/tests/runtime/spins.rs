@@ -7,7 +7,7 @@ use embassy_time::{Delay, Duration, Instant, Timer};
 use embedded_hal::delay::DelayNs;
 use embedded_hal_async::digital::Wait;
 use mino_sim::ButtonState::{Pressed, Released};
-use mino_sim::panel::Check;
+use mino_sim::panel::{Check, Nanos};
 use mino_sim::{Board, Device, EventKind};
 
 use crate::{boot, display, end_start_up, hardware, is_down, log, looping, say};
@@ -113,6 +113,13 @@ fn firmware_that_reads_often_and_then_waits_is_charged_nothing() {
     });
     emulator.run_until(20).unwrap();
     assert_eq!(log(&mut emulator), ["0:0", "10:10000", "20:20000"]);
+}
+
+#[test]
+fn a_spin_on_a_bare_board_moves_the_wire_on() {
+    let board = Board::new(&hardware(), 0);
+    board.schedule_button("a", Pressed, Nanos(20_000_000));
+    assert!((0..100_000).any(|_| is_down(&board)));
 }
 
 #[test]
