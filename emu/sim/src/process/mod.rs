@@ -9,6 +9,8 @@ mod child;
 mod connection;
 #[cfg(feature = "defmt")]
 mod defmt;
+#[cfg(all(feature = "defmt", windows))]
+mod defmt_markers;
 mod logger;
 mod parent;
 mod pipe;

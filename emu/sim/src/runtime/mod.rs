@@ -28,7 +28,9 @@ pub(crate) use inbox::Spinner;
 pub(crate) use pace::{Look, look, on_bus, share_bus_time};
 pub(crate) use schedule::Schedule;
 pub(crate) use styles::{run_async, run_looping, run_polled};
+#[cfg(unix)]
+pub(crate) use thread::STACK_BYTES;
 #[cfg(feature = "defmt")]
 pub(crate) use thread::crash;
-pub(crate) use thread::{Host, STACK_BYTES, can_stop, current_board, expect_board, spawn, start, stop};
+pub(crate) use thread::{Host, can_stop, current_board, expect_board, spawn, start, stop};
 pub(crate) use turns::{block_until, yield_turn};
