@@ -260,7 +260,7 @@ impl World {
     pub(super) fn weigh_wait(&mut self, until: Option<Clock>) {
         let schedule = &mut self.schedule;
         let Pace { stretch, token_waits, .. } = &schedule.pace;
-        if stretch.bus_nanos == 0 || *token_waits == TOKEN_WAITS || self.hardware.bus_takes_time {
+        if *token_waits == TOKEN_WAITS || self.hardware.bus_takes_time {
             return;
         }
         let is_token = schedule.has_settled

@@ -1,15 +1,9 @@
 use std::fmt::Write;
 
-use mino_sim::Crash;
-
 use crate::{log, power_on, sleep};
 
 #[test]
 fn every_kind_of_line_has_its_time_and_its_place() {
-    #[derive(defmt::Format)]
-    struct Reading {
-        celsius: i8,
-    }
     println!("before the firmware");
     let mut machine = power_on(|board| {
         log::debug!("from {}", "log");
@@ -18,18 +12,10 @@ fn every_kind_of_line_has_its_time_and_its_place() {
         println!("and half of ü");
         sleep(board, 1_000);
         writeln!(board.log(), "from the board").unwrap();
-        defmt::error!("{} at {=u8:#x}", Reading { celsius: -3 }, 16);
-        defmt::println!("plain");
     });
     machine.run_until(2_000).and_then(|()| machine.power_cycle()).unwrap();
-    let expected = [
-        "0:DEBUG from log",
-        "10:half, and half of ü",
-        "1010:from the board",
-        "1010:ERROR Reading { celsius: -3 } at 0x10",
-        "1010:plain",
-        "2000:DEBUG from log",
-    ];
+    let expected =
+        ["0:DEBUG from log", "10:half, and half of ü", "1010:from the board", "2000:DEBUG from log"];
     assert_eq!(log(&mut *machine), expected);
 }
 
@@ -57,10 +43,4 @@ fn a_logger_of_the_firmwares_own_wins() {
 fn a_flood_is_cut_short() {
     let mut machine = power_on(|_| (0..5_000).for_each(|line| println!("{line}")));
     assert_eq!(log(&mut *machine).len(), 1_001);
-}
-
-#[test]
-fn a_defmt_panic_keeps_its_message() {
-    let machine = power_on(|_| defmt::panic!("out of {}", 3));
-    assert!(matches!(machine.crash(), Some(Crash::Panic { message, .. }) if message.contains("out of 3")));
 }

@@ -89,7 +89,8 @@ fn a_loop_with_a_token_delay_is_told_of_the_bus_and_can_be_paced_by_it() {
 
 #[test]
 fn two_areas_always_belong_to_one_frame_wherever_the_loop_looks() {
-    let loops: [fn(&Board, &mut dyn FnMut(&Rectangle)); 3] = [
+    type Loop = fn(&Board, &mut dyn FnMut(&Rectangle));
+    let loops: [Loop; 3] = [
         |board, fill| {
             is_down(board);
             [TOP, REST].iter().for_each(fill);
@@ -105,7 +106,9 @@ fn two_areas_always_belong_to_one_frame_wherever_the_loop_looks() {
     for (index, draw) in loops.into_iter().enumerate() {
         let mut emulator = looping(move |board| {
             let mut display = display(board, board.delay());
-            (0..).for_each(|frame| draw(board, &mut |area| display.fill_solid(area, colour(frame)).unwrap()));
+            for frame in 0.. {
+                draw(board, &mut |area| display.fill_solid(area, colour(frame)).unwrap());
+            }
         });
         assert_eq!(colour_counts(&mut emulator), [1].into(), "loop {index}");
     }
