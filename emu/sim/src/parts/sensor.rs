@@ -120,7 +120,8 @@ impl Part for RegisterSensor {
     fn controls(&self) -> Vec<Control> {
         let control = |field: &Field| {
             let bytes = field.registers.iter().map(|&register| self.registers[usize::from(register)]);
-            let initial = bytes.fold(0, |number, byte| number << 8 | i64::from(byte));
+            let fill = |top: i64| bytes.clone().fold(top, |number, byte| number << 8 | i64::from(byte));
+            let initial = Some(fill(0)).filter(|unsigned| unsigned <= field.range.end()).unwrap_or(fill(-1));
             Control::new("set", &field.name, Takes::Level { range: field.range.clone(), initial })
         };
         self.fields.iter().map(control).collect()

@@ -225,7 +225,7 @@ impl Window {
         for event in events {
             match &event.kind {
                 EventKind::Frame(_) => self.pace.frame_settled(),
-                EventKind::Log(line) => tell(&format!("{:>8} ms  {}", event.at_ms, line.escape_debug())),
+                EventKind::Log(line) => tell(&format!("{:>8} ms  {}", event.at_ms, files::printable(line))),
                 EventKind::Hint(hint) => tell(&format!("hint: {hint}")),
                 EventKind::Finding(finding) if self.view.warn(finding.check) => {
                     tell(&format!("warning: {finding}"))

@@ -115,3 +115,9 @@ fn a_part_of_ones_own_keeps_its_step_and_its_time_through_power_cycles() {
     }
     assert_eq!(log(machine), ["egg: rings at 3s"]);
 }
+
+#[test]
+fn a_signed_field_starts_at_its_signed_reading() {
+    let sensor = RegisterSensor::on_spi().register(0, 0xF6).field("heat", &[0]);
+    assert_eq!(sensor.within(-40..=85).controls()[0].takes, Takes::Level { range: -40..=85, initial: -10 });
+}

@@ -113,6 +113,26 @@ fn the_cst816s_tells_its_gestures() {
     assert_eq!(log(&mut machine), [&slides[..], &presses].concat());
 }
 
+#[test]
+fn a_click_is_seen_once_by_firmware_that_looks_again_at_once() {
+    for checks_pin in [true, false] {
+        let device = Device::looping("menu", hardware().part("touch", |_| Cst816s::new()), move |board| {
+            let (interrupt, reset) = (board.input("touch", "int"), board.output("touch", "reset"));
+            let mut driver = cst816s::CST816S::new(board.i2c(), interrupt, reset);
+            board.input("touch", "int").is_low().unwrap();
+            loop {
+                match driver.read_one_touch_event(checks_pin).map(|event| event.gesture) {
+                    Some(cst816s::TouchGesture::SingleClick) => writeln!(board.log(), "click").unwrap(),
+                    _ => board.delay().delay_ms(1),
+                }
+            }
+        });
+        let mut machine = boot(&device);
+        step(&mut machine, "touch", "x: 5; y: 5");
+        assert_eq!(log(&mut machine), ["click"]);
+    }
+}
+
 fn resistive() -> Hardware {
     hardware().part("touch", |_| Xpt2046::calibrated([3_800, 300], [250, 3_750]))
 }

@@ -118,7 +118,9 @@ impl I2cPart for Gt911 {
 
     fn read(&mut self) -> u8 {
         let byte = self.register(self.pointer);
-        self.scanner.has_reported |= self.pointer == STATUS && byte > READY;
+        if self.pointer == STATUS {
+            self.scanner.report_read(byte > READY);
+        }
         self.pointer = self.pointer.wrapping_add(1);
         byte
     }

@@ -60,8 +60,14 @@ impl Registers {
     pub(super) fn read(&mut self, scanner: &mut Scanner) -> u8 {
         let register = usize::from(self.pointer);
         self.pointer = self.pointer.wrapping_add(1);
-        scanner.has_reported |=
-            (GESTURE..POINT + 4).contains(&register) && self.bytes[GESTURE..POINT] != [0, 0];
-        self.bytes[register]
+        let byte = self.bytes[register];
+        if (GESTURE..POINT + 4).contains(&register) {
+            scanner.report_read(self.bytes[GESTURE..POINT] != [0, 0]);
+        }
+        // A finger that was counted only to bring a gesture is counted once.
+        if register == FINGERS && !scanner.is_touched {
+            self.bytes[FINGERS] = 0;
+        }
+        byte
     }
 }

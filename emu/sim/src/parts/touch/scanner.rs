@@ -26,7 +26,7 @@ pub(super) struct Scanner {
     pub(super) size: (u32, u32),
     /// Where the finger is, or last was.
     pub(super) point: Point,
-    is_touched: bool,
+    pub(super) is_touched: bool,
     was_touched: bool,
     next_scan: Option<Duration>,
     pulse_ends: Option<Duration>,
@@ -72,6 +72,13 @@ impl Scanner {
 
     pub(super) fn pulse(&mut self, now: Duration) {
         self.pulse_ends = Some(now + PULSE);
+    }
+
+    /// The firmware is reading the report. Drawing takes no game time, so a pulse that was left to run out would
+    /// still be there after the firmware had answered it, and be taken for a second.
+    pub(super) fn report_read(&mut self, shows_touch: bool) {
+        self.pulse_ends = None;
+        self.has_reported |= shows_touch;
     }
 
     pub(super) fn interrupt_level(&self) -> Level {
