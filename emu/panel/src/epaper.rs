@@ -59,6 +59,8 @@ pub trait Commands: Default + Send {
     const COMMANDS: &[(u8, &str)];
     /// Those of them that are reads, which may be sent while it is busy.
     const READS: &[u8] = &[];
+    /// Those that drivers send on the way to deep sleep. Once it is asleep, nothing is lost by ignoring them.
+    const POWERING_DOWN: &[u8] = &[];
     /// Whether BUSY signals all through deep sleep.
     const BUSY_WHILE_ASLEEP: bool = false;
 
@@ -81,6 +83,9 @@ pub trait Commands: Default + Send {
         Limits::default()
     }
 
+    /// Follows power-on and each hardware reset, for the settings that a module's maker programs to suit its glass.
+    fn fit(&mut self, _glass: &Glass) {}
+
     /// Sets the registers as a driver would, for [`Start::Warm`](crate::Start::Warm).
     fn warm_up(&mut self, _glass: &Glass) {}
 }
@@ -98,7 +103,9 @@ pub struct Epaper<C> {
 impl<C: Commands> Epaper<C> {
     /// As it is at power-on, with the memory and the inks that `glass` gives it.
     pub fn new(glass: &Glass) -> Self {
-        Self { commands: C::default(), paper: Paper::new(glass), code: None, data: Vec::new(), answered: 0 }
+        let mut commands = C::default();
+        commands.fit(glass);
+        Self { commands, paper: Paper::new(glass), code: None, data: Vec::new(), answered: 0 }
     }
 
     fn signals_busy(&self, at: Nanos) -> bool {
@@ -113,10 +120,11 @@ impl<C: Commands> Controller for Epaper<C> {
         (self.code, self.answered) = (None, 0);
         self.data.clear();
         if self.paper.is_asleep() {
-            return chip.report(
-                Check::NoResetAfterSleep,
-                format_args!("commands were sent in deep sleep, and were ignored"),
-            );
+            if !C::POWERING_DOWN.contains(&byte) {
+                let detail = format_args!("commands were sent in deep sleep, and were ignored");
+                chip.report(Check::NoResetAfterSleep, detail);
+            }
+            return;
         }
         if !C::READS.contains(&byte) {
             self.paper.judge_interruption(byte, chip.busy_seen.map(|level| level == C::BUSY), chip);
@@ -142,6 +150,7 @@ impl<C: Commands> Controller for Epaper<C> {
 
     fn reset(&mut self) {
         (self.commands, self.code) = (C::default(), None);
+        self.commands.fit(self.paper.glass());
         self.paper.wake();
     }
 

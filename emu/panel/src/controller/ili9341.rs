@@ -80,7 +80,8 @@ pub(crate) fn model() -> Model {
             reset_wait: five_ms(Source::Datasheet("ILI9341 datasheet V1.05, page 225, reset timing, note 7")),
             ..Limits::default()
         },
-        software_reset_wait: five_ms(Source::Datasheet("ILI9341 datasheet V1.05, 8.2.2")),
+        // Zephyr loads the colour table straight after SWRESET when reads are enabled.
+        software_reset_wait: five_ms(Source::Tolerated("ILI9341 datasheet V1.05, 8.2.2")),
         sleep_wait: five_ms(Source::Tolerated("ILI9341 datasheet V1.05, 8.2.11 and 8.2.12")),
         vendor_commands: VENDOR_COMMANDS,
         switches: SWITCHES,

@@ -112,6 +112,7 @@ impl Commands for Ssd1680 {
     const NAME: &str = "SSD1680";
     const BUSY: Level = Level::High;
     const BUSY_WHILE_ASLEEP: bool = true;
+    const POWERING_DOWN: &[u8] = &[DEEP_SLEEP];
     const READS: &[u8] = &[0x0a, READ_TEMPERATURE, READ_RAM, 0x2d, 0x2e, READ_STATUS, 0x35];
     const COMMANDS: &[(u8, &str)] = &[
         (DRIVER_OUTPUT, "driver output"),

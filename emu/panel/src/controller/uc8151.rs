@@ -21,6 +21,7 @@ const CDI: u8 = 0x50; // data polarity
 const LPD: u8 = 0x51; // low power detection
 const TRES: u8 = 0x61; // resolution
 const FLG: u8 = 0x71; // status
+const VDCS: u8 = 0x82; // the level of VCOM
 const PTL: u8 = 0x90; // partial window
 const PTIN: u8 = 0x91;
 const PTOUT: u8 = 0x92;
@@ -40,6 +41,8 @@ pub(crate) struct Uc8151 {
     setting: u8,
     polarity: u8,
     resolution: Option<(u32, u32)>,
+    /// The resolution until a driver chooses one, which the module's maker programs (UC8151d, page 38).
+    fitted: (u32, u32),
     window: Rect,
     partial_mode: bool,
     powered: bool,
@@ -53,6 +56,7 @@ impl Default for Uc8151 {
             setting: 0x0f,
             polarity: 0xd7,
             resolution: None,
+            fitted: RESOLUTIONS[0],
             window: Rect { x: 0, y: 0, width: 8, height: 1 },
             partial_mode: false,
             powered: false,
@@ -64,7 +68,10 @@ impl Default for Uc8151 {
 
 impl Uc8151 {
     fn size(&self) -> (u32, u32) {
-        self.resolution.unwrap_or(RESOLUTIONS[usize::from(self.setting >> 6)])
+        self.resolution.unwrap_or(match self.setting >> 6 {
+            0 => self.fitted,
+            chosen => RESOLUTIONS[usize::from(chosen)],
+        })
     }
 
     fn write(&self, plane: Plane, index: u32, byte: u8, paper: &mut Paper, chip: &mut Chip) {
@@ -109,6 +116,7 @@ impl Uc8151 {
 impl Commands for Uc8151 {
     const NAME: &str = "UC8151";
     const BUSY: Level = Level::Low;
+    const POWERING_DOWN: &[u8] = &[CDI, VDCS, POF, FLG, DSLP];
     const READS: &[u8] = &[DSP, TSC, 0x43, LPD, 0x70, FLG, 0x81, 0xa2];
     const COMMANDS: &[(u8, &str)] = &[
         (PSR, "PSR"),
@@ -145,7 +153,7 @@ impl Commands for Uc8151 {
         (FLG, "FLG"),
         (0x80, "AMV"),
         (0x81, "VV"),
-        (0x82, "VDCS"),
+        (VDCS, "VDCS"),
         (PTL, "PTL"),
         (PTIN, "PTIN"),
         (PTOUT, "PTOUT"),
@@ -174,7 +182,9 @@ impl Commands for Uc8151 {
         match (code, bytes) {
             (DTM1, [before @ .., byte]) => self.write(Plane::First, before.len() as u32, *byte, paper, chip),
             (DTM2, [before @ .., byte]) => self.write(Plane::Second, before.len() as u32, *byte, paper, chip),
-            (PSR, &[setting]) if setting & RST_N == 0 => *self = Self::default(),
+            (PSR, &[setting]) if setting & RST_N == 0 => {
+                *self = Self { fitted: self.fitted, ..Self::default() }
+            }
             (PSR, &[setting]) => self.setting = setting,
             (DSLP, [0xa5]) => paper.sleep(self.layout(), chip),
             (AUTO, &[key @ (0xa5 | 0xa7)]) => {
@@ -241,9 +251,13 @@ impl Commands for Uc8151 {
         }
     }
 
-    fn warm_up(&mut self, glass: &Glass) {
+    fn fit(&mut self, glass: &Glass) {
         let Rect { x, y, width, height } = glass.visible;
-        (self.resolution, self.powered) = (Some(((x + width).next_multiple_of(8), y + height)), true);
+        self.fitted = ((x + width).next_multiple_of(8), y + height);
+    }
+
+    fn warm_up(&mut self, glass: &Glass) {
+        (self.resolution, self.powered) = (Some(self.fitted), true);
         if glass.paper == Some(Inks::BlackWhite) {
             self.setting |= KW;
         }

@@ -141,6 +141,10 @@ impl Paper {
         self.planes.iter_mut().for_each(|plane| plane.fill(None));
     }
 
+    pub(super) fn glass(&self) -> &Glass {
+        &self.glass
+    }
+
     pub(super) fn wake(&mut self) {
         (self.asleep, self.busy_until, self.refresh_since) = (false, Nanos(0), None);
     }

@@ -158,6 +158,32 @@ fn only_a_reset_ends_deep_sleep() {
 }
 
 #[test]
+fn powering_down_again_in_deep_sleep_loses_nothing() {
+    for (driver, power_down) in [(SSD1680, "10: 01"), (UC8151, "50: f7 82: 02: 71: 07: a5")] {
+        let mut bench = driver.shown();
+        assert_eq!(bench.send(power_down).wait(LONG).send(power_down).verdicts(), []);
+        assert_eq!(bench.send(driver.full).verdicts(), [(Check::NoResetAfterSleep, FAILS)]);
+    }
+}
+
+#[test]
+fn a_uc8151_fills_its_glass_until_a_driver_chooses_a_resolution() {
+    let picture = "ff".repeat(16 * 296 - 1) + "fe";
+    let resets: [fn(&mut Bench); 3] =
+        [|_| {}, |bench| bench.panel.pulse_reset(bench.now), |bench| _ = bench.send("00: 1e")];
+    for reset in resets {
+        let mut bench = Bench::new(UC8151.name, Start::Cold { seed: 1 });
+        reset(&mut bench);
+        assert_eq!(inked(bench.send("04: 00: 1f 13:").send(&picture).send("12:")), [(127, 295, 0)]);
+        assert_eq!(bench.tripped(), []);
+        for smaller in ["00: 5f", "00: 1f 61: 6000e6"] {
+            bench.wait(LONG).send(smaller).send("13:").send(&picture).send("12:");
+            assert_eq!(bench.tripped(), [Check::WindowOutsideMemory], "{smaller}");
+        }
+    }
+}
+
+#[test]
 fn the_eleventh_partial_refresh_in_a_row_warns() {
     for driver in [SSD1680, UC8151] {
         let mut bench = driver.shown();

@@ -4,7 +4,7 @@
 
 use mino_panel::{Cause, Check, Nanos, Start};
 
-use crate::bench::{Bench, RED};
+use crate::bench::{Bench, RED, WARNS};
 
 const START_UPS: &[(&str, &str, &str)] = &[
     (
@@ -117,6 +117,22 @@ fn each_trips_nothing_and_puts_the_first_pixel_top_left() {
         assert_eq!(bench.send(first_pixel).details(), [""; 0], "{name}, {driver}");
         assert_eq!(bench.lit(), [(0, 0, colour)], "{name}, {driver}");
     }
+}
+
+#[test]
+fn the_waits_that_published_drivers_skip_only_warn() {
+    // Zephyr, with reads enabled, follows SWRESET at once with the colour table.
+    for name in ["ili9341", "ili9342c", "ili9488"] {
+        assert_eq!(
+            Bench::warm(name).send("01: 2d: 000204").verdicts(),
+            [(Check::ResetWait, WARNS)],
+            "{name}"
+        );
+    }
+    // st7735-lcd follows a hardware reset at once with SWRESET.
+    let mut bench = Bench::warm("st7735");
+    bench.panel.pulse_reset(bench.now);
+    assert_eq!(bench.send("01:").verdicts(), [(Check::ResetWait, WARNS)]);
 }
 
 #[test]
