@@ -9,9 +9,9 @@ use std::time::Duration;
 use mino_panel::Nanos;
 use serde::{Deserialize, Serialize};
 
-use super::fuse::{CUT_POWER, Fuse, torn};
+use super::fuse::{Fuse, fused_memory, torn};
 use crate::world::nanos;
-use crate::{Ack, Control, Direction, I2cPart, Part, Step};
+use crate::{Ack, Direction, I2cPart, Part};
 
 const ERASED: u8 = 0xFF;
 
@@ -95,25 +95,7 @@ impl Part for Eeprom {
         Some(self)
     }
 
-    fn steps(&self) -> &'static [&'static str] {
-        &[CUT_POWER]
-    }
-
-    fn controls(&self) -> Vec<Control> {
-        vec![Fuse::control()]
-    }
-
-    fn step(&mut self, step: &mut Step<'_>) -> Result<(), String> {
-        self.fuse.light(step)
-    }
-
-    fn memory(&mut self) -> Option<&mut [u8]> {
-        Some(&mut self.memory)
-    }
-
-    fn has_cut_power(&self) -> bool {
-        self.fuse.is_blown()
-    }
+    fused_memory!();
 
     fn power_cycled(&mut self, at: Nanos) {
         self.fuse.power_cycled();

@@ -8,8 +8,8 @@ use std::ops::Range;
 use mino_panel::Nanos;
 use serde::{Deserialize, Serialize};
 
-use super::fuse::{CUT_POWER, Fuse, torn};
-use crate::{Control, Part, Step};
+use super::fuse::{Fuse, fused_memory, torn};
+use crate::Part;
 
 const ERASED: u8 = 0xFF;
 
@@ -66,25 +66,7 @@ impl NorFlash {
 }
 
 impl Part for NorFlash {
-    fn steps(&self) -> &'static [&'static str] {
-        &[CUT_POWER]
-    }
-
-    fn controls(&self) -> Vec<Control> {
-        vec![Fuse::control()]
-    }
-
-    fn step(&mut self, step: &mut Step<'_>) -> Result<(), String> {
-        self.fuse.light(step)
-    }
-
-    fn memory(&mut self) -> Option<&mut [u8]> {
-        Some(&mut self.memory)
-    }
-
-    fn has_cut_power(&self) -> bool {
-        self.fuse.is_blown()
-    }
+    fused_memory!();
 
     fn power_cycled(&mut self, _at: Nanos) {
         self.fuse.power_cycled();

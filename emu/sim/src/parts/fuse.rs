@@ -2,9 +2,32 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Control, Step, Takes};
+/// The methods of `Part` for one that has a `memory` and a `fuse`.
+macro_rules! fused_memory {
+    () => {
+        fn steps(&self) -> &'static [&'static str] {
+            &["cut-power"]
+        }
 
-pub(super) const CUT_POWER: &str = "cut-power";
+        fn controls(&self) -> Vec<crate::Control> {
+            vec![crate::Control::new("cut-power", "", crate::Takes::ByteCount)]
+        }
+
+        fn step(&mut self, step: &mut crate::Step<'_>) -> Result<(), String> {
+            self.fuse = Fuse::Lit(usize::try_from(step.number()?).unwrap_or(usize::MAX));
+            Ok(())
+        }
+
+        fn memory(&mut self) -> Option<&mut [u8]> {
+            Some(&mut self.memory)
+        }
+
+        fn has_cut_power(&self) -> bool {
+            self.fuse.is_blown()
+        }
+    };
+}
+pub(super) use fused_memory;
 
 /// Counts the bytes that a part may still write before the power fails.
 #[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
@@ -16,15 +39,6 @@ pub(crate) enum Fuse {
 }
 
 impl Fuse {
-    pub(super) fn control() -> Control {
-        Control::new(CUT_POWER, "", Takes::ByteCount)
-    }
-
-    pub(super) fn light(&mut self, step: &Step<'_>) -> Result<(), String> {
-        *self = Self::Lit(usize::try_from(step.number()?).unwrap_or(usize::MAX));
-        Ok(())
-    }
-
     /// How many of these bytes are written whole. If that is not all, the power has failed.
     pub(super) fn pass(&mut self, bytes: usize) -> usize {
         match *self {

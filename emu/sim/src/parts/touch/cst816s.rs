@@ -5,13 +5,11 @@
 
 use std::time::Duration;
 
-use mino_panel::Nanos;
 use serde::{Deserialize, Serialize};
 
-use super::registers::{FINGERS, GESTURE, Registers};
+use super::registers::{FINGERS, GESTURE, Registers, registers_on_i2c};
 use super::scanner::{Scan, Scanner};
 use crate::touch::Point;
-use crate::{Ack, Direction, I2cPart};
 
 const ADDRESS: u8 = 0x15;
 const CHIP_ID: usize = 0xA7;
@@ -113,19 +111,4 @@ impl Default for Cst816s {
 }
 
 capacitive_part!(Cst816s);
-
-impl I2cPart for Cst816s {
-    fn start(&mut self, address: u8, _direction: Direction, _at: Nanos) -> Ack {
-        self.registers.start(address == ADDRESS && !self.scanner.is_in_reset)
-    }
-
-    fn write(&mut self, byte: u8) -> Ack {
-        self.registers.write(byte)
-    }
-
-    fn read(&mut self) -> u8 {
-        self.registers.read(&mut self.scanner)
-    }
-
-    fn stop(&mut self, _at: Nanos) {}
-}
+registers_on_i2c!(Cst816s, ADDRESS);

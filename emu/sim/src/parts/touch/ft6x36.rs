@@ -4,12 +4,10 @@
 
 use std::time::Duration;
 
-use mino_panel::Nanos;
 use serde::{Deserialize, Serialize};
 
-use super::registers::Registers;
+use super::registers::{Registers, registers_on_i2c};
 use super::scanner::{Scan, Scanner};
-use crate::{Ack, Direction, I2cPart};
 
 const ADDRESS: u8 = 0x38;
 const CIPHER: usize = 0xA3;
@@ -52,19 +50,4 @@ impl Default for Ft6x36 {
 }
 
 capacitive_part!(Ft6x36);
-
-impl I2cPart for Ft6x36 {
-    fn start(&mut self, address: u8, _direction: Direction, _at: Nanos) -> Ack {
-        self.registers.start(address == ADDRESS && !self.scanner.is_in_reset)
-    }
-
-    fn write(&mut self, byte: u8) -> Ack {
-        self.registers.write(byte)
-    }
-
-    fn read(&mut self) -> u8 {
-        self.registers.read(&mut self.scanner)
-    }
-
-    fn stop(&mut self, _at: Nanos) {}
-}
+registers_on_i2c!(Ft6x36, ADDRESS);

@@ -71,3 +71,25 @@ impl Registers {
         byte
     }
 }
+
+/// `I2cPart` for a controller that has a `scanner` and these `registers`.
+macro_rules! registers_on_i2c {
+    ($chip:ty, $address:expr) => {
+        impl crate::I2cPart for $chip {
+            fn start(&mut self, address: u8, _: crate::Direction, _at: mino_panel::Nanos) -> crate::Ack {
+                self.registers.start(address == $address && !self.scanner.is_in_reset)
+            }
+
+            fn write(&mut self, byte: u8) -> crate::Ack {
+                self.registers.write(byte)
+            }
+
+            fn read(&mut self) -> u8 {
+                self.registers.read(&mut self.scanner)
+            }
+
+            fn stop(&mut self, _at: mino_panel::Nanos) {}
+        }
+    };
+}
+pub(super) use registers_on_i2c;
