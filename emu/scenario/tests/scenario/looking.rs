@@ -206,7 +206,7 @@ fn the_same_steps_are_a_rust_api() -> Result<(), Problem> {
 fn a_touch_aims_at_the_middle_of_a_text() {
     let run = |steps: &str| {
         let (scenario, mut inputs) = (
-            Scenario::parse("f", &format!("steps: [{steps}]\nallow: press-never-sampled"), &clock().steps())
+            Scenario::parse("f", &format!("steps: [{steps}]\nallow: touch-never-read"), &clock().steps())
                 .unwrap(),
             Vec::new(),
         );
