@@ -67,9 +67,14 @@ impl Injection {
         Self { kind, direction, after: rng.u64(..=bytes), every }
     }
 
+    /// Whether it strikes again and again.
+    pub fn recurs(&self) -> bool {
+        self.every.is_some()
+    }
+
     /// Whether a sound link always gets over it: it damages a few bytes, once.
     pub fn is_mild(&self) -> bool {
-        matches!(self.kind, Kind::Garbage | Kind::Drop | Kind::Flip | Kind::Repeat) && self.every.is_none()
+        matches!(self.kind, Kind::Garbage | Kind::Drop | Kind::Flip | Kind::Repeat) && !self.recurs()
     }
 }
 

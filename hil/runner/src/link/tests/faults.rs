@@ -13,6 +13,8 @@ use super::{Seen, assert_crash, assert_rig_fault, on_the_emulator, play};
 use crate::setup::Setup;
 
 const FAULT_LIMIT_US: u64 = 15_000_000;
+/// A line that keeps damaging frames slows every step, so no time is right for it but one that tells it from a hang.
+const CRAWL_LIMIT_US: u64 = 60_000_000;
 
 /// Plays through a fault, and gives the board back.
 fn play_through(loopback: &Loopback, injection: Injection, seed: u64) -> Result<Seen, Fault> {
@@ -128,7 +130,7 @@ fn seeded_faults_give_no_false_pass_no_false_failure_and_no_hang() {
     play(&mut clean.board()).unwrap();
     let [to_host, to_board] = clean.world().sent;
 
-    let survives = |&seed: &u64| {
+    let try_seed = |seed| {
         let (loopback, injection) = (Loopback::new(), Injection::seeded(seed, to_host, to_board));
         let outcome = play_through(&loopback, injection, seed);
         match &outcome {
@@ -136,15 +138,29 @@ fn seeded_faults_give_no_false_pass_no_false_failure_and_no_hang() {
             Err(Fault::Rig(_)) if !injection.is_mild() => {}
             Err(fault) => panic!("{injection} with seed {seed}: {fault:?}"),
         }
-        assert!(loopback.world().now_us < FAULT_LIMIT_US, "{injection} with seed {seed} took too long");
-        outcome.is_ok()
+        let took_us = loopback.world().now_us;
+        (took_us, injection, seed, outcome.is_ok())
     };
     let cores = thread::available_parallelism().unwrap().get();
-    let passed: u64 = thread::scope(|scope| {
-        let share =
-            |first| scope.spawn(move || (first as u64..count).step_by(cores).filter(survives).count());
-        (0..cores).map(share).collect::<Vec<_>>().into_iter().map(|share| share.join().unwrap() as u64).sum()
+    let runs: Vec<_> = thread::scope(|scope| {
+        let share = |first| {
+            scope.spawn(move || (first as u64..count).step_by(cores).map(try_seed).collect::<Vec<_>>())
+        };
+        (0..cores)
+            .map(share)
+            .collect::<Vec<_>>()
+            .into_iter()
+            .flat_map(|share| share.join().unwrap())
+            .collect()
     });
+    let passed = runs.iter().filter(|(.., passed)| *passed).count() as u64;
+    let slow = runs.iter().filter(|(took_us, ..)| *took_us >= FAULT_LIMIT_US).count();
+    let slowest_ms = runs.iter().map(|(took_us, ..)| took_us / 1000).max().unwrap_or(0);
     println!("{count} injections: {passed} got over, {} rig faults", count - passed);
+    println!("{slow} took over {} s, and the slowest {slowest_ms} ms", FAULT_LIMIT_US / 1_000_000);
+    for (took_us, injection, seed, _) in runs {
+        let limit_us = if injection.recurs() { CRAWL_LIMIT_US } else { FAULT_LIMIT_US };
+        assert!(took_us < limit_us, "{injection} with seed {seed} took {took_us} us");
+    }
     assert!(0 < passed && passed < count);
 }
