@@ -39,8 +39,12 @@ impl Rack {
 
     /// Keeps every run off the served boards, until the files are dropped.
     pub(crate) fn lock_all(&mut self) -> Vec<File> {
-        // This makes the lock files, and resets no board.
-        self.desk.run("doctor --rig rig.toml");
+        // This makes a board's lock files, and then fails before it has sent a byte.
+        for name in self.boards.keys() {
+            self.desk
+                .run(&format!("screenshot --target serial:./{name}.tty --elf absent"))
+                .expect(2, &["absent"]);
+        }
         let paths = self.desk.path("").read_dir().unwrap().map(|entry| entry.unwrap().path());
         let locks = paths.filter(|path| path.extension().is_some_and(|extension| extension == "lock"));
         locks.map(|path| File::open(path).unwrap()).inspect(|file| file.lock().unwrap()).collect()
