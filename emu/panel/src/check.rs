@@ -296,8 +296,7 @@ impl Source {
 impl fmt::Display for Source {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Datasheet(text) | Self::Rule(text) => f.write_str(text),
-            Self::Tolerated(text) => write!(f, "{text} (working firmware does this too, so only a warning)"),
+            Self::Datasheet(text) | Self::Rule(text) | Self::Tolerated(text) => f.write_str(text),
             Self::Unconfirmed(text) => write!(f, "{text} (not confirmed by a datasheet, so only a warning)"),
         }
     }

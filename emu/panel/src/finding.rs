@@ -45,6 +45,7 @@ impl Finding {
     }
 }
 
+/// The alternate form, `{:#}`, also says how to allow it.
 impl fmt::Display for Finding {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "{} at {}: {}", self.check, self.at, self.detail)?;
@@ -53,8 +54,14 @@ impl fmt::Display for Finding {
         }
         writeln!(f, "  bytes:  {}", self.bytes)?;
         writeln!(f, "  remedy: {}", self.remedy())?;
-        writeln!(f, "  allow:  with `--allow {0}`, or `allow: [{0}]` in a scenario", self.check)?;
-        write!(f, "  source: {}", self.source)
+        write!(f, "  source: {}", self.source)?;
+        if !f.alternate() {
+            return Ok(());
+        }
+        if let Source::Tolerated(_) = self.source {
+            f.write_str(" (working firmware does this too, so only a warning)")?;
+        }
+        write!(f, "\n  allow:  with `--allow {0}`, or `allow: [{0}]` in a scenario", self.check)
     }
 }
 

@@ -74,7 +74,7 @@ impl Sighting {
 
 impl std::fmt::Display for Sighting {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "{}", self.finding)?;
+        write!(f, "{:#}", self.finding)?;
         if self.count > 1 { write!(f, "\n  seen {} times", self.count) } else { Ok(()) }
     }
 }

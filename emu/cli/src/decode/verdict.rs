@@ -76,7 +76,7 @@ impl<'a> Verdict<'a> {
     fn write_findings(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for finding in &self.findings {
             let strength = if self.args.strict && !finding.is_warning() { "fault" } else { "warning" };
-            writeln!(f, "{strength}: {finding}")?;
+            writeln!(f, "{strength}: {finding:#}")?;
         }
         let count =
             |findings: &[Finding], check| findings.iter().filter(|it| it.check == check).count() as u64;

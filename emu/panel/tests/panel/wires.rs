@@ -49,22 +49,21 @@ fn a_finding_says_what_when_among_which_bytes_and_on_whose_word() {
         "sleep-wait at 1.5 ms: a command came 1.5 ms after SLPIN, which needs 5 ms
   bytes:  data 02 03 04 05 06 07 08 09 0a 0b 0c cmd 10 >> cmd 2a data 00 01 00 02 00
   remedy: wait longer between entering or leaving sleep and the next command
-  allow:  with `--allow sleep-wait`, or `allow: [sleep-wait]` in a scenario
-  source: ILI9341 datasheet V1.05, 8.2.11 and 8.2.12 (working firmware does this too, so only a warning)"
+  source: ILI9341 datasheet V1.05, 8.2.11 and 8.2.12"
     );
 }
 
 #[test]
-fn a_finding_with_a_cause_gives_it_and_its_remedy() {
+fn in_full_it_also_gives_its_cause_and_how_to_allow_it() {
     let findings = Bench::warm("st7789").send("2b: 00000140 2c: ffff").panel.take_findings();
     assert_eq!(
-        findings[0].to_string(),
+        format!("{:#}", findings[0]),
         "window-outside-memory at 0 ns: pixels were sent to columns 0 to 239 and rows 0 to 320 of a 240x320 memory
   cause:  the window ends one past the last pixel
   bytes:  cmd 2b data 00 00 01 40 cmd 2c >> data ff ff
   remedy: end a window at its last pixel, which is its start plus its size less one
-  allow:  with `--allow window-outside-memory`, or `allow: [window-outside-memory]` in a scenario
-  source: the size of the memory, outside which no pixel has fallen yet (working firmware does this too, so only a warning)"
+  source: the size of the memory, outside which no pixel has fallen yet (working firmware does this too, so only a warning)
+  allow:  with `--allow window-outside-memory`, or `allow: [window-outside-memory]` in a scenario"
     );
 }
 

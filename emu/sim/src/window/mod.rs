@@ -228,7 +228,7 @@ impl Window {
                 EventKind::Log(line) => tell(&format!("{:>8} ms  {}", event.at_ms, files::printable(line))),
                 EventKind::Hint(hint) => tell(&format!("hint: {hint}")),
                 EventKind::Finding(finding) if self.view.warn(finding.check) => {
-                    tell(&format!("warning: {finding}"))
+                    tell(&format!("warning: {finding:#}"))
                 }
                 _ => {}
             }

@@ -79,7 +79,7 @@ fn sighting(sighting: &Sighting) -> Value {
         "check": sighting.finding.check.name(),
         "at_ms": sighting.at_ms,
         "count": sighting.count,
-        "message": sighting.finding.to_string(),
+        "message": format!("{:#}", sighting.finding),
     })
 }
 
