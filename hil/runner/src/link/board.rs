@@ -87,11 +87,13 @@ impl LinkedBoard {
     }
 
     /// The module that the board's display traffic is decoded for.
+    #[cfg(unix)]
     pub(crate) fn profile(&self) -> &Profile {
         &self.profile
     }
 
     /// The SPI traffic since the last call or boot. The first call starts keeping it.
+    #[cfg(any(unix, test))]
     pub(crate) fn take_tap(&mut self) -> Vec<TapRun> {
         self.replica.tap.replace(Vec::new()).unwrap_or_default()
     }

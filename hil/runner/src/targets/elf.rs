@@ -16,6 +16,7 @@ pub(super) struct Segment {
     pub(super) bytes: Vec<u8>,
 }
 
+#[cfg(unix)]
 impl Segment {
     pub(super) fn end(&self) -> u64 {
         u64::from(self.address) + self.bytes.len() as u64
