@@ -1,5 +1,7 @@
 //! The emulator as a target.
 
+use std::time::Duration;
+
 use mino_panel::{Blank, Picture, Trace};
 use mino_sim::{ButtonState, Crash, Device, Event, Machine, Options, StepError, Values};
 
@@ -93,6 +95,12 @@ impl Target for Emulated {
 
     fn press(&mut self, name: &str, release_ms: u64, until_ms: u64) -> Result<(), Fault> {
         Ok(self.booted()?.press(name, release_ms, until_ms)?)
+    }
+
+    fn foresee_presses(&mut self, names: &[&str], each_level: Duration) {
+        if let Some(machine) = &mut self.machine {
+            machine.foresee_presses(names, each_level);
+        }
     }
 
     fn deadline(&self) -> Option<u64> {

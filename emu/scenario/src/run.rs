@@ -123,7 +123,7 @@ impl Run<'_> {
     fn step(&mut self, step: &Step) -> ControlFlow<()> {
         let session = &mut self.session;
         let result = match &step.action {
-            Action::Press(buttons) => buttons.iter().try_for_each(|button| session.press(button)),
+            Action::Press(buttons) => session.press_each(buttons),
             Action::Hold(buttons) => buttons.iter().try_for_each(|button| session.hold(button)),
             Action::Release(buttons) => buttons.iter().try_for_each(|button| session.release(button)),
             Action::Wait { ms } => session.wait_ms(*ms),

@@ -137,6 +137,20 @@ impl<'a> Session<'a> {
         self.drive(|target| target.press(&name, up_ms, until_ms))
     }
 
+    /// Presses each in turn. Told of them all, the target can run the firmware while the last press is judged.
+    pub(crate) fn press_each(&mut self, buttons: &[String]) -> Result<(), Problem> {
+        let if_up = |button: &String| {
+            self.button_index(button).ok().filter(|&index| self.buttons[index].1 == ButtonState::Released)
+        };
+        if let Some(indexes) =
+            buttons.iter().map(if_up).collect::<Option<Vec<_>>>().filter(|_| !self.is_filmed())
+        {
+            let names: Vec<_> = indexes.into_iter().map(|index| self.buttons[index].0.as_str()).collect();
+            self.target.foresee_presses(&names, Duration::from_millis(PRESS_MS));
+        }
+        buttons.iter().try_for_each(|button| self.press(button))
+    }
+
     /// Puts a button down, if it is up.
     pub fn hold(&mut self, button: &str) -> Result<(), Problem> {
         self.set_button(button, ButtonState::Pressed)

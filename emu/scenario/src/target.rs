@@ -49,6 +49,10 @@ pub trait Target {
         self.run_until(until_ms)
     }
 
+    /// Says that these buttons are about to be [`press`](Self::press)ed one straight after another, each down for
+    /// `each_level` and then up for as long. The firmware may be run ahead, but never past a finding.
+    fn foresee_presses(&mut self, _names: &[&str], _each_level: Duration) {}
+
     /// When the firmware next wants to run, as it last said. `None` while it only waits for a button.
     fn deadline(&self) -> Option<u64>;
 

@@ -1,5 +1,7 @@
 //! A running device, wherever it runs.
 
+use std::time::Duration;
+
 use mino_panel::{Blank, Picture, Trace};
 
 use crate::{ButtonState, Crash, Device, Event, Memories, StepError, Values};
@@ -53,6 +55,10 @@ pub trait Machine: Send {
 
     /// Puts a button down now and up at `release_ms`, then runs until `until_ms`.
     fn press(&mut self, name: &str, release_ms: u64, until_ms: u64) -> Result<(), Crash>;
+
+    /// Says that these buttons are about to be [`press`](Self::press)ed one straight after another, each down for
+    /// `each_level` and then up for as long. The firmware may be run ahead, but never past a finding.
+    fn foresee_presses(&mut self, _names: &[&str], _each_level: Duration) {}
 
     /// Runs every deadline up to and including `ms`.
     fn run_until(&mut self, ms: u64) -> Result<(), Crash>;

@@ -3,11 +3,12 @@
 //! Orders are read and carried out on whichever of the firmware's threads has the turn, so that no further thread
 //! has to be woken. The main thread is left to the [`watchdog`].
 
+use std::collections::VecDeque;
 use std::io::{self, Write};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use super::protocol::{Answer, Boot, Message, Order, Reply, Request, State, Wreck};
+use super::protocol::{Answer, Boot, Message, Order, Press, Reply, Request, State, Wreck};
 use super::remains::Remains;
 use super::{logger, stream, watchdog};
 use crate::bus::LogStream;
@@ -33,7 +34,7 @@ pub(super) fn serve(device: &Device) -> ! {
     let hang_timeout = boot.options.hang_timeout;
     let (device, program) = (device.clone(), device.program.clone());
     watchdog::prepare();
-    let host = Arc::new(Parent { wants_values: false.into() });
+    let host = Arc::new(Parent { wants_values: false.into(), presses: Mutex::default() });
     let started = runtime::start(host, move || power_on(&device, boot), move |board| program(board));
     if let Err(error) = started {
         crash(Crash::NoThread(error.to_string()));
@@ -62,6 +63,16 @@ fn power_on(device: &Device, Boot { options, remains, .. }: Boot) -> Board {
 
 struct Parent {
     wants_values: AtomicBool,
+    /// Those that have been ordered and not begun.
+    presses: Mutex<VecDeque<Press>>,
+}
+
+impl Parent {
+    fn next_order(&self) -> Order {
+        let Ok(Request { order, wants_values }) = stream::read_request() else { exit() };
+        self.wants_values.store(wants_values, Ordering::Relaxed);
+        order
+    }
 }
 
 impl Host for Parent {
@@ -73,13 +84,20 @@ impl Host for Parent {
                 publish();
             }
             let state = Some(state(&mut board.lock(), wants_values));
-            let request = watchdog::paused(|| {
-                send(&Message::Reply(Box::new(Reply { answer, state, has_logger: !logger::install() })));
-                stream::read_request::<Request>()
+            let reply = Reply { answer, state, has_logger: !logger::install() };
+            let mut presses = self.presses.lock().unwrap_or_else(PoisonError::into_inner);
+            if !reply.is_uneventful() {
+                presses.clear();
+            }
+            let order = watchdog::paused(|| {
+                send(&Message::Reply(Box::new(reply)));
+                if presses.is_empty() {
+                    self.next_order()
+                } else {
+                    Order::Presses(std::mem::take(&mut presses))
+                }
             });
-            let Ok(request) = request else { exit() };
-            self.wants_values.store(request.wants_values, Ordering::Relaxed);
-            answer = match carry_out(&mut board.lock(), request.order) {
+            answer = match carry_out(&mut board.lock(), order, &mut presses) {
                 Ok(Some(answer)) => answer,
                 Ok(None) => return true,
                 Err(refusal) => Answer::Refused(refusal),
@@ -100,8 +118,8 @@ impl Host for Parent {
     }
 }
 
-/// Gives `None` if the firmware has to run before there is an answer.
-fn carry_out(world: &mut World, order: Order) -> Result<Option<Answer>, Crash> {
+/// Gives `None` if the firmware has to run before there is an answer. Further presses are left in `later`.
+fn carry_out(world: &mut World, order: Order, later: &mut VecDeque<Press>) -> Result<Option<Answer>, Crash> {
     let run_until = |world: &mut World, ms| (!world.run_towards(ms)).then_some(Answer::Done);
     Ok(match order {
         Order::Nothing => Some(Answer::Done),
@@ -109,7 +127,11 @@ fn carry_out(world: &mut World, order: Order) -> Result<Option<Answer>, Crash> {
             world.move_button(world.button_index(&button)?, state);
             run_until(world, 0)
         }
-        Order::Press { button, release_ms, until_ms } => {
+        Order::Presses(presses) => {
+            *later = presses;
+            let Some(Press { button, release_ms, until_ms }) = later.pop_front() else {
+                return Ok(Some(Answer::Done));
+            };
             world.begin_press(world.button_index(&button)?, release_ms);
             run_until(world, until_ms.max(release_ms))
         }

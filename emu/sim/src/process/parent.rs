@@ -1,5 +1,6 @@
 //! A device whose every boot runs in a process of its own.
 
+use std::collections::VecDeque;
 use std::io::{self, Write};
 use std::sync::Arc;
 use std::time::Duration;
@@ -8,8 +9,9 @@ use mino_panel::{Blank, Picture, Trace};
 
 use super::Isolation;
 use super::connection::Connection;
-use super::protocol::{Answer, Boot, Order, Reply, Request, State, Wreck};
+use super::protocol::{Answer, Boot, Order, Press, Reply, Request, State, Wreck};
 use crate::machine::resume_press;
+use crate::world::{NANOS_PER_MS, nanos};
 use crate::{ButtonState, Crash, Device, Event, Machine, Memories, Options, StepError, Values};
 
 /// A hang is to be reported by the real boot, and need not be waited out in the trial too.
@@ -24,6 +26,8 @@ pub(crate) struct Isolated {
     state: State,
     /// Whether the values were looked at since the firmware last ran. If so, they probably will be again.
     wants_values: bool,
+    /// Presses that the process has been given, and whose replies are still to be read.
+    foreseen: VecDeque<Press>,
     wreck: Option<Wreck>,
 }
 
@@ -36,6 +40,7 @@ impl Isolated {
             process: Err(Crash::Returned),
             state: State::default(),
             wants_values: false,
+            foreseen: VecDeque::new(),
             wreck: None,
         };
         // A crash is kept for `Machine::crash`.
@@ -74,9 +79,18 @@ impl Isolated {
     }
 
     fn ask(&mut self, order: Order) -> Result<Answer, Crash> {
+        self.send(order)?;
+        self.receive()
+    }
+
+    fn send(&mut self, order: Order) -> Result<(), Crash> {
+        // Only a caller that was interrupted leaves any.
+        while self.foreseen.pop_front().is_some() {
+            self.receive()?;
+        }
         let wants_values = self.wants_values;
         self.process.as_mut().map_err(|crash| crash.clone())?.send(&Request { order, wants_values });
-        self.receive()
+        Ok(())
     }
 
     /// Returns whether a part cut the power on the way, so that the firmware has only just booted.
@@ -88,7 +102,11 @@ impl Isolated {
 
     fn receive(&mut self) -> Result<Answer, Crash> {
         let process = self.process.as_mut().map_err(|crash| crash.clone())?;
-        let (answer, state) = match process.receive() {
+        let reply = process.receive();
+        if !reply.as_ref().is_ok_and(Reply::is_uneventful) {
+            self.foreseen.clear();
+        }
+        let (answer, state) = match reply {
             Ok(Reply { answer, state, .. }) => (answer, state),
             Err(crash) => (Answer::Crashed(crash, None), None),
         };
@@ -180,10 +198,31 @@ impl Machine for Isolated {
     }
 
     fn press(&mut self, name: &str, release_ms: u64, until_ms: u64) -> Result<(), Crash> {
-        if self.run(Order::Press { button: name.to_owned(), release_ms, until_ms })? {
+        let press = Press { button: name.to_owned(), release_ms, until_ms };
+        let is_power_cut = match self.foreseen.pop_front_if(|next| *next == press) {
+            Some(_) => matches!(self.receive()?, Answer::PowerCut(_)),
+            None => self.run(Order::Presses([press].into()))?,
+        };
+        if is_power_cut {
             return resume_press(self, name, release_ms, until_ms);
         }
         Ok(())
+    }
+
+    fn foresee_presses(&mut self, names: &[&str], each_level: Duration) {
+        let level_ms = nanos(each_level) / NANOS_PER_MS;
+        let at_ms = |levels: u64| self.state.now_ms.saturating_add(level_ms.saturating_mul(levels));
+        let press = |(before, name): (u64, &&str)| Press {
+            button: (*name).to_owned(),
+            release_ms: at_ms(2 * before + 1),
+            until_ms: at_ms(2 * before + 2),
+        };
+        let presses: VecDeque<_> = (0..).zip(names).map(press).collect();
+        self.wants_values = false;
+        // A crash is found by the first of them.
+        if !presses.is_empty() && self.send(Order::Presses(presses.clone())).is_ok() {
+            self.foreseen = presses;
+        }
     }
 
     fn run_until(&mut self, ms: u64) -> Result<(), Crash> {

@@ -2,6 +2,10 @@
 
 use std::io::{self, Read};
 
+/// The two processes may be on two threads of one core, where system calls in one slow the other.
+#[cfg(unix)]
+const PAUSES_BETWEEN_LOOKS: u32 = 64;
+
 /// A pipe that is watched for a moment before a read blocks. Waking a process costs more than most turns do.
 pub(super) struct Watched<R> {
     pipe: R,
@@ -24,8 +28,14 @@ impl<R: Read + std::os::fd::AsRawFd> Read for Watched<R> {
     #[expect(unsafe_code)]
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let mut pipe = libc::pollfd { fd: self.pipe.as_raw_fd(), events: libc::POLLIN, revents: 0 };
-        // SAFETY: it is given one valid `pollfd`, and told so.
-        self.spinner.spin(|| (unsafe { libc::poll(&mut pipe, 1, 0) } != 0).then_some(()));
+        self.spinner.spin(|| {
+            // SAFETY: it is given one valid `pollfd`, and told so.
+            let is_ready = unsafe { libc::poll(&mut pipe, 1, 0) } != 0;
+            if !is_ready {
+                (0..PAUSES_BETWEEN_LOOKS).for_each(|_| std::hint::spin_loop());
+            }
+            is_ready.then_some(())
+        });
         self.pipe.read(buffer)
     }
 }

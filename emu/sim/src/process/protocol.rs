@@ -1,11 +1,11 @@
 //! What a parent and the firmware's process say to each other. Both are the same program, so it has no version.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 
 use mino_panel::{Blank, Picture, Trace};
 use serde::{Deserialize, Serialize};
 
-use crate::{ButtonState, Crash, Event, Memories, Options, StepError, Values};
+use crate::{ButtonState, Crash, Event, EventKind, Memories, Options, StepError, Values};
 
 /// The parent's first message.
 #[derive(Serialize, Deserialize)]
@@ -31,7 +31,8 @@ pub(super) struct Request {
 pub(super) enum Order {
     Nothing,
     Button(String, ButtonState),
-    Press { button: String, release_ms: u64, until_ms: u64 },
+    /// Answered one by one, for as long as each reply is [uneventful](Reply::is_uneventful).
+    Presses(VecDeque<Press>),
     RunUntil(u64),
     Step(String, Values),
     Picture,
@@ -41,6 +42,13 @@ pub(super) enum Order {
     ExpectShown,
     Finish,
     PowerOff,
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub(super) struct Press {
+    pub(super) button: String,
+    pub(super) release_ms: u64,
+    pub(super) until_ms: u64,
 }
 
 /// What the firmware's process sends, amid whatever it prints.
@@ -62,6 +70,15 @@ pub(super) struct Reply {
     pub(super) state: Option<State>,
     /// Whether the `log` crate had a logger. If not, it has ours from now on.
     pub(super) has_logger: bool,
+}
+
+impl Reply {
+    /// Whether it holds nothing that could make the caller stop, so that the firmware may run on unasked.
+    pub(super) fn is_uneventful(&self) -> bool {
+        let is_finding = |event: &Event| matches!(event.kind, EventKind::Finding(_) | EventKind::Repeats(_));
+        matches!(self.answer, Answer::Done)
+            && self.state.as_ref().is_some_and(|state| !state.events.iter().any(is_finding))
+    }
 }
 
 #[derive(Default, Serialize, Deserialize)]

@@ -131,3 +131,32 @@ fn parts_buttons_and_the_glass_outlive_power_cycles_just_as_in_one_process() {
     );
     assert!((seen, values) == expected);
 }
+
+#[test]
+fn foreseen_presses_give_the_same_and_run_no_further_than_a_finding() {
+    let counter = Device::looping("counter", hardware(), |board| {
+        // It looks at the button during every press but the third.
+        for (turn, ms) in (0_u32..).zip([20, 80, 160, 80, 80]) {
+            board.publish("turn", turn);
+            sleep(board, ms);
+        }
+    });
+    let device = counter.isolated().unwrap();
+    let [foreseen, plain] = [true, false].map(|foresees| {
+        let mut machine = device.power_on(Options::default());
+        if foresees {
+            machine.foresee_presses(&["a"; 5], Duration::from_millis(40));
+        }
+        let mut seen = Vec::new();
+        for down_ms in (0..400).step_by(80) {
+            machine.press("a", down_ms + 40, down_ms + 80).unwrap();
+            let events = machine.take_events();
+            // Asking shows how far the firmware has really run.
+            let values = (!events.is_empty()).then(|| (machine.values().unwrap(), machine.now()));
+            seen.push(format!("{events:?} {values:?}"));
+        }
+        seen
+    });
+    assert!(plain[2].contains("PressNeverSampled"), "{plain:#?}");
+    assert_eq!(foreseen, plain);
+}
