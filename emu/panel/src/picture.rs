@@ -1,10 +1,13 @@
 //! Pictures, and their PNG form.
 
 mod decode;
+mod packed;
 
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
+
+use self::packed::Packed;
 
 /// The longest side of a picture that is read from a file.
 const LONGEST_SIDE: u32 = 4096;
@@ -47,33 +50,6 @@ pub struct Picture {
     width: u32,
     height: u32,
     pixels: Vec<u32>,
-}
-
-/// A picture as it is serialised: three bytes for each pixel.
-#[derive(Serialize, Deserialize)]
-struct Packed {
-    width: u32,
-    height: u32,
-    #[serde(with = "serde_bytes")]
-    samples: Vec<u8>,
-}
-
-impl From<Picture> for Packed {
-    fn from(picture: Picture) -> Self {
-        Self { width: picture.width, height: picture.height, samples: picture.samples() }
-    }
-}
-
-impl TryFrom<Packed> for Picture {
-    type Error = String;
-
-    fn try_from(Packed { width, height, samples }: Packed) -> Result<Self, String> {
-        if samples.len() as u128 != 3 * u128::from(width) * u128::from(height) {
-            return Err(format!("{} bytes are not a picture of {width}x{height}", samples.len()));
-        }
-        let pixels = samples.as_chunks().0.iter().map(|&[r, g, b]| u32::from_be_bytes([0, r, g, b]));
-        Ok(Self { width, height, pixels: pixels.collect() })
-    }
 }
 
 /// Why a file could not be read as a picture.
