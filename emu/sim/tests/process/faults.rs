@@ -49,12 +49,13 @@ fn assert_fatal(crash: &Crash, function: &str, expected: Fatal) {
     let Crash::Fatal { cause, location } = crash else { panic!("{crash}") };
     assert_eq!(*cause, expected);
     if cfg!(unix) {
-        assert!(
-            location
-                .as_ref()
-                .is_some_and(|at| at.contains(&format!("{function} at ")) && at.contains("faults.rs:")),
-            "{crash}"
-        );
+        // A build with no debug information has no files and lines.
+        let location = location.as_deref().unwrap_or_default();
+        let (name, place) =
+            location.split_once(" at ").map_or((location, None), |(name, place)| (name, Some(place)));
+        assert_eq!(name.rsplit("::").next(), Some(function), "{crash}");
+        let has_lines = std::backtrace::Backtrace::force_capture().to_string().contains("faults.rs:");
+        assert_eq!(place.is_some_and(|place| place.contains("faults.rs:")), has_lines, "{crash}");
     }
 }
 
