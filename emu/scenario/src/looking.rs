@@ -14,6 +14,7 @@ use crate::{Comparison, Fault, Font, Look, Problem, Session, Shot, Snapshots};
 /// A failure lists no more of the screen's text.
 const LISTED_LINES: usize = 40;
 
+#[expect(clippy::missing_errors_doc, reason = "they are the same for all, and given on the type")]
 impl Session<'_> {
     /// Compares the glass with the picture stored in `folder`. If they differ, leaves a pending picture there.
     pub fn snapshot(&mut self, folder: impl AsRef<Path>, name: &str) -> Result<(), Problem> {

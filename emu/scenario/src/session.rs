@@ -67,6 +67,7 @@ pub struct Session<'a> {
     largest_frame: u64,
 }
 
+#[expect(clippy::missing_errors_doc, reason = "they are the same for all, and given on the type")]
 impl<'a> Session<'a> {
     /// Boots `device` on the emulator.
     pub fn emulate(device: &Device, seed: u64) -> Result<Self, Problem> {
