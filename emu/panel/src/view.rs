@@ -102,6 +102,15 @@ impl View {
         match (scan.blank, scan.eight_colours) {
             (Some(_), _) if everything => darken(self.picture.pixels_mut()),
             (Some(_), _) => 0,
+            // The usual case. With the rest known to be nothing, a pixel takes less work.
+            (None, false) if tone.light == 0 && tone.hide == 0 => {
+                let tone = |swap| Tone { swap, light: 0, hide: 0, ..tone };
+                if self.glass.bgr {
+                    self.repaint_as(memory, everything, move |cell| tone(16).apply(cell))
+                } else {
+                    self.repaint_as(memory, everything, move |cell| tone(0).apply(cell))
+                }
+            }
             (None, false) => self.repaint_as(memory, everything, move |cell| tone.apply(cell)),
             (None, true) => {
                 self.repaint_as(memory, everything, move |cell| tone.apply(in_eight_colours(cell)))

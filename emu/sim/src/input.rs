@@ -43,6 +43,13 @@ pub(crate) struct Pin {
 }
 
 impl Pin {
+    /// Notes that the firmware has read it.
+    fn see(&mut self) {
+        if self.is_active() {
+            self.unseen_press = None;
+        }
+    }
+
     fn is_active(&self) -> bool {
         self.level != self.resting
     }
@@ -180,14 +187,22 @@ impl Inputs {
         }
     }
 
+    #[inline]
     pub(crate) fn sample(&mut self, index: usize) -> Level {
-        self.pins[index].is_awaited = false;
-        for seen in self.matrices.iter().flat_map(|matrix| matrix.keys_read_on(index)).chain([index]) {
-            if self.pins[seen].is_active() {
-                self.pins[seen].unseen_press = None;
-            }
+        if !self.matrices.is_empty() {
+            self.see_keys_on(index);
         }
-        self.pins[index].level
+        let pin = &mut self.pins[index];
+        pin.is_awaited = false;
+        pin.see();
+        pin.level
+    }
+
+    #[inline(never)]
+    fn see_keys_on(&mut self, index: usize) {
+        for key in self.matrices.iter().flat_map(|matrix| matrix.keys_read_on(index)) {
+            self.pins[key].see();
+        }
     }
 
     /// Whether it is down.
@@ -224,7 +239,14 @@ impl Inputs {
     }
 
     /// Carries out every change that is due by `now`.
+    #[inline]
     pub(crate) fn catch_up(&mut self, now: Nanos) {
+        if !self.coming.is_empty() {
+            self.carry_out_changes(now);
+        }
+    }
+
+    fn carry_out_changes(&mut self, now: Nanos) {
         while let Some((at, index, change)) = self.coming.pop_front_if(|&mut (at, ..)| at <= now) {
             match change {
                 Change::Button(state) => self.move_button(index, state, at),
