@@ -24,7 +24,7 @@ fn frames_findings_pictures_and_traces_arrive_whole() {
 
 #[test]
 fn a_picture_with_too_few_bytes_is_refused() {
-    assert!(postcard::from_bytes::<Picture>(&[1, 1, 3, 0, 0, 0]).is_ok());
+    assert!(postcard::from_bytes::<Picture>(&[1, 1, 4, 0, 0, 0, 0]).is_ok());
     assert!(postcard::from_bytes::<Picture>(&[2, 1, 3, 0, 0, 0]).is_err());
 }
 
