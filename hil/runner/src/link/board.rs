@@ -8,7 +8,7 @@ use mino_scenario::{Build, Description, Fault, PixelsFrom, Restart, Target, Timi
 use mino_sim::{ButtonState, Event, Values};
 
 use super::client::Client;
-use super::replica::{Replica, TapRun};
+use super::replica::Replica;
 use super::session::Greeting;
 use super::transport::Limits;
 use super::{Image, Transport};
@@ -94,7 +94,7 @@ impl LinkedBoard {
 
     /// The SPI traffic since the last call or boot. The first call starts keeping it.
     #[cfg(any(unix, test))]
-    pub(crate) fn take_tap(&mut self) -> Vec<TapRun> {
+    pub(crate) fn take_tap(&mut self) -> Vec<super::replica::TapRun> {
         self.replica.tap.replace(Vec::new()).unwrap_or_default()
     }
 
