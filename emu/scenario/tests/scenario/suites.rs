@@ -7,6 +7,7 @@ use mino_panel::Picture;
 use mino_scenario::{Snapshots, Suite};
 use tempfile::TempDir;
 
+#[cfg(unix)]
 const ANY: &str = "steps: [wait: 1ms]";
 
 fn tree(files: &[(&str, &str)]) -> TempDir {
