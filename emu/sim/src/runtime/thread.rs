@@ -55,7 +55,6 @@ impl Baton {
 
 struct Context {
     board: Board,
-    host: Arc<dyn Host>,
     turn: Inbox<()>,
 }
 
@@ -87,7 +86,7 @@ pub(crate) fn start(
                 let (baton, turn, _alive) = new_baton();
                 let board = power_on();
                 board.lock().add_strand(baton);
-                enter(&board, &host, turn);
+                enter(&board, turn);
                 program(&board);
                 Some(Crash::Returned)
             });
@@ -97,14 +96,15 @@ pub(crate) fn start(
 
 /// Starts a further thread for the calling firmware. It first runs when the caller waits.
 pub(crate) fn spawn(name: String, body: impl FnOnce() + Send + 'static) -> io::Result<()> {
-    let (board, host) = with_context(|context| (context.board.clone(), context.host.clone()))
+    let (board, host) = current_board()
+        .zip(host())
         .ok_or_else(|| io::Error::other("only a Device's firmware can start a thread that takes turns"))?;
     let (baton, turn, alive) = new_baton();
     let own_board = board.clone();
     builder(name).spawn(move || {
         let _alive = alive;
         run(&host, || {
-            enter(&own_board, &host, turn);
+            enter(&own_board, turn);
             await_baton();
             own_board.lock().schedule.pace = Pace::by_delays();
             body();
@@ -136,19 +136,19 @@ fn run(host: &Arc<dyn Host>, body: impl FnOnce() -> Option<Crash>) {
     }
 }
 
-fn enter(board: &Board, host: &Arc<dyn Host>, turn: Inbox<()>) {
-    CONTEXT.with(|cell| drop(cell.set(Context { board: board.clone(), host: host.clone(), turn })));
+fn enter(board: &Board, turn: Inbox<()>) {
+    CONTEXT.with(|cell| drop(cell.set(Context { board: board.clone(), turn })));
 }
 
 pub(super) fn await_baton() {
-    match with_context(|context| context.turn.receive(None).map(|()| context.host.thread_resumed())) {
-        Some(Ok(())) => {}
+    match with_context(|context| context.turn.receive(None)).zip(host()) {
+        Some((Ok(()), host)) => host.thread_resumed(),
         _ => panic::resume_unwind(Box::new(Dismissed)),
     }
 }
 
 pub(super) fn give_host_a_turn(board: &Board, publish: &dyn Fn()) {
-    if with_context(|context| context.host.take_turn(board, publish)) != Some(true) || !board.is_powered() {
+    if !host().is_some_and(|host| host.take_turn(board, publish)) || !board.is_powered() {
         stop();
     }
 }
@@ -179,6 +179,10 @@ pub(crate) fn expect_board() -> Board {
         .expect("only a Device's firmware can call this, on its first thread or one from mino's `thread`")
 }
 
+fn host() -> Option<Arc<dyn Host>> {
+    HOST.try_with(|host| host.get().cloned()).ok().flatten()
+}
+
 fn with_context<T>(look: impl FnOnce(&Context) -> T) -> Option<T> {
     CONTEXT.try_with(|context| context.get().map(look)).ok().flatten()
 }
@@ -197,7 +201,7 @@ fn note_panic_locations() {
     HOOK.call_once(|| {
         let previous = panic::take_hook();
         panic::set_hook(Box::new(move |info| {
-            let Some(host) = HOST.try_with(|host| host.get().cloned()).ok().flatten() else {
+            let Some(host) = host() else {
                 return previous(info);
             };
             PANIC_LOCATION.set(info.location().map(ToString::to_string));
