@@ -4,7 +4,7 @@
 //! loops, and long stretches of one colour are left to `memcmp` and `memcpy`, which are compiled already.
 
 /// How many pixels are done at once.
-pub(crate) const LANES: usize = 8;
+const LANES: usize = 8;
 /// In a shorter line, looking for one colour costs more than it saves.
 const LEAST_WORTH_A_LOOK: usize = 64;
 
@@ -24,6 +24,30 @@ pub(crate) struct Source<'a> {
     pub(crate) stride: usize,
     pub(crate) width: usize,
     pub(crate) height: usize,
+}
+
+/// Pixels with room at both ends, so that a narrow block of them goes in strips whichever way its rows run.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Padded(Vec<u32>);
+
+impl Padded {
+    #[inline]
+    pub(crate) fn room_for(&mut self, count: usize) -> &mut [u32] {
+        if self.0.len() < count + 2 * LANES {
+            self.0.resize(count + 2 * LANES, 0);
+        }
+        &mut self.0[LANES..LANES + count]
+    }
+
+    #[inline]
+    pub(crate) fn first(&self, count: usize) -> &[u32] {
+        &self.0[LANES..LANES + count]
+    }
+
+    #[inline]
+    pub(crate) fn as_rows(&self, width: usize, height: usize) -> Source<'_> {
+        Source { pixels: &self.0, first: LANES, stride: width, width, height }
+    }
 }
 
 /// What mixing has done.
@@ -174,7 +198,6 @@ fn one_by_one(targets: &mut [u32], walk: Walk, source: Source<'_>, mix: impl Fn(
 /// Lays columns that are `height` long out as rows.
 #[inline(never)]
 pub(crate) fn transpose(rows: &mut [u32], columns: &[u32], width: usize, height: usize) {
-    let rows = &mut rows[..width * height];
     for (x, column) in (0..width).zip(columns.chunks_exact(height)) {
         for (row, &colour) in rows.chunks_exact_mut(width).zip(column) {
             row[x] = colour;

@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use self::cell::{CONTENT, FIRST_STAMP, FLICKERED, STAMP, overwritten};
 pub(crate) use self::cell::{UNWRITTEN, WHITE};
-use crate::brush::{Effect, Source, Walk, all_bits, keep_bits, mix_block, repeats, transpose};
+use crate::brush::{Effect, Padded, Walk, all_bits, keep_bits, mix_block, repeats, transpose};
 use crate::{Origin, Picture, Profile, Rect, Start};
 
 /// With more than this, one box around them all is repainted.
@@ -51,7 +51,7 @@ pub(crate) struct Memory {
     /// Where those that are being stored come from.
     pub(crate) origin: Option<Origin>,
     /// Pixels that came by columns, in rows. Kept only to spare an allocation.
-    rows: Vec<u32>,
+    rows: Padded,
     /// Decides the noise, in a memory that shows it.
     pub(crate) seed: u64,
 }
@@ -80,7 +80,7 @@ impl Memory {
             effort: Effort::default(),
             origins: Vec::new(),
             origin: None,
-            rows: Vec::new(),
+            rows: Padded::default(),
             seed: seed.unwrap_or(0),
         }
     }
@@ -127,18 +127,18 @@ impl Memory {
     }
 
     /// Fills `block` with the first of `colours`. Returns how many cells changed.
-    pub(crate) fn store(&mut self, block: Rect, order: Order, colours: &[u32]) -> u32 {
+    pub(crate) fn store(&mut self, block: Rect, order: Order, colours: &Padded) -> u32 {
         let (width, height, stride) = (block.width as usize, block.height as usize, self.width as isize);
         let (x, across) = if order.leftwards { (block.x + block.width - 1, -1) } else { (block.x, 1) };
         let (y, down) = if order.upwards { (block.y + block.height - 1, -stride) } else { (block.y, stride) };
         let mut walk = Walk { first: (y * self.width + x) as isize, across, down };
-        let mut source = Source { pixels: colours, first: 0, stride: width, width, height };
+        let mut source = colours.as_rows(width, height);
+        let pixels = colours.first(width * height);
         if width == 1 {
             (walk.across, source.width, source.height) = (down, height, 1);
-        } else if order.by_columns && height > 1 && !repeats(&colours[..width * height], 1) {
-            self.rows.resize(self.rows.len().max(colours.len()), 0);
-            transpose(&mut self.rows, colours, width, height);
-            source.pixels = &self.rows;
+        } else if order.by_columns && height > 1 && !repeats(pixels, 1) {
+            transpose(self.rows.room_for(pixels.len()), pixels, width, height);
+            source = self.rows.as_rows(width, height);
         }
         let stamp = self.stamp;
         let effect = mix_block(

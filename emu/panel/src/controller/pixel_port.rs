@@ -5,7 +5,7 @@ mod format;
 pub(crate) use self::format::Format;
 use self::format::{from_565, from_666, pack};
 use super::counter::{Axis, Counter};
-use crate::brush::{LANES, convert, widely};
+use crate::brush::{Padded, convert, widely};
 use crate::trace::Unit;
 use crate::{Cause, Check, Chip, Order, Rect, Source, diagnose};
 
@@ -30,7 +30,7 @@ pub(crate) struct PixelPort {
     /// Whether the window ends beyond the memory, and no pixel has been lost to that yet.
     overhangs: bool,
     /// Kept only to spare an allocation.
-    colours: Vec<u32>,
+    colours: Padded,
 }
 
 impl PixelPort {
@@ -46,7 +46,7 @@ impl PixelPort {
             partial_length: 0,
             checked: false,
             overhangs: false,
-            colours: Vec::new(),
+            colours: Padded::default(),
         }
     }
 
@@ -244,12 +244,10 @@ impl PixelPort {
         let changed = if let [pixel] = *pixels {
             memory.store_one(block.x, block.y, colour(pixel)).into()
         } else {
-            if self.colours.len() < pixels.len() + LANES {
-                self.colours.resize(pixels.len() + LANES, 0);
-            }
+            let colours = self.colours.room_for(pixels.len());
             widely(
                 #[inline(always)]
-                || convert(&mut self.colours, pixels, colour),
+                || convert(colours, pixels, colour),
             );
             memory.store(block, order, &self.colours)
         };
