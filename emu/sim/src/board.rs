@@ -8,6 +8,7 @@ use spin::Yield;
 use spin::mutex::{SpinMutex, SpinMutexGuard};
 
 use crate::bus::{Buzzer, Delay, I2c, InputPin, Log, OutputPin, Source, SpiBus, SpiDevice, Wire};
+use crate::glance::Glances;
 use crate::input::Change;
 use crate::runtime::Look;
 use crate::world::World;
@@ -31,6 +32,7 @@ struct Shared {
     dc_edges: AtomicU64,
     /// Whether they have to be carried out at once, to be found in a backtrace.
     is_traced: bool,
+    glances: Glances,
 }
 
 /// Peripherals for the firmware.
@@ -244,6 +246,7 @@ impl Board {
             progress: 0.into(),
             dc_edges: 0.into(),
             is_traced,
+            glances: Glances::default(),
         }))
     }
 
@@ -261,8 +264,14 @@ impl Board {
     pub(crate) fn lock_unpowered(&self) -> WorldGuard<'_> {
         let mut guard = self.0.world.lock();
         let world = &mut *guard;
+        self.0.glances.end(world);
         world.display.catch_up_with_dc(self.0.dc_edges.load(Ordering::Relaxed), world.wire);
         guard
+    }
+
+    #[inline]
+    pub(crate) fn glances(&self) -> &Glances {
+        &self.0.glances
     }
 
     #[inline]

@@ -198,6 +198,13 @@ impl Inputs {
         pin.level
     }
 
+    /// Each pin's level, unless [`sample`](Self::sample) would have something to note.
+    #[inline]
+    pub(crate) fn unaffected_levels(&self) -> impl Iterator<Item = Option<Level>> {
+        let pins = if self.matrices.is_empty() { &self.pins[..] } else { &[] };
+        pins.iter().map(|pin| (!pin.is_awaited && pin.unseen_press.is_none()).then_some(pin.level))
+    }
+
     #[inline(never)]
     fn see_keys_on(&mut self, index: usize) {
         for key in self.matrices.iter().flat_map(|matrix| matrix.keys_read_on(index)) {

@@ -39,6 +39,7 @@ mod device;
 mod emulator;
 mod event;
 mod font;
+mod glance;
 mod hardware;
 mod input;
 pub mod interrupt;

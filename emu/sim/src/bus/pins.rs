@@ -149,8 +149,24 @@ impl InputPin {
         Self { board: board.clone(), source }
     }
 
+    #[inline]
     pub(crate) fn read_level(&self) -> Level {
-        self.sample().0
+        if let Source::Input(index) = self.source
+            && self.board.is_powered()
+            && let Some(level) = self.board.glances().take(index)
+        {
+            self.board.count_progress();
+            return level;
+        }
+        self.read_under_lock()
+    }
+
+    fn read_under_lock(&self) -> Level {
+        let (level, world) = self.sample();
+        if matches!(self.source, Source::Input(_)) {
+            self.board.glances().allow(&world);
+        }
+        level
     }
 
     /// Waits for a level. An edge to it is enough, even if the pin has gone back by the time the task runs.
@@ -213,10 +229,12 @@ impl ErrorType for InputPin {
 }
 
 impl digital::InputPin for InputPin {
+    #[inline]
     fn is_high(&mut self) -> Result<bool, Infallible> {
         Ok(self.read_level() == Level::High)
     }
 
+    #[inline]
     fn is_low(&mut self) -> Result<bool, Infallible> {
         Ok(self.read_level() == Level::Low)
     }

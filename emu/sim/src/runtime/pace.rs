@@ -98,6 +98,18 @@ impl Pace {
         std::mem::replace(self, Self { is_by_delays: self.is_by_delays, ..Self::default() })
     }
 
+    /// How many more looks, at anything but the clock, can be made before one takes a step.
+    #[inline]
+    pub(crate) fn looks_before_step(&self) -> u32 {
+        (self.spin.looks_in_step() - 1).saturating_sub(self.spin.looks)
+    }
+
+    /// Counts at most [that many](Self::looks_before_step).
+    #[inline]
+    pub(crate) fn add_looks(&mut self, looks: u32) {
+        self.spin.looks += looks;
+    }
+
     /// Takes on time that is to pass, and returns the whole milliseconds that are now due.
     pub(super) fn owe(&mut self, nanos: u64) -> u64 {
         self.spin = Spin::default();
@@ -113,11 +125,16 @@ impl Spin {
     fn count(&mut self, look: Look) -> Option<u64> {
         self.looks += 1;
         self.clock_reads += u32::from(look == Look::Clock);
-        let is_timed = self.clock_reads > 0;
-        let is_timed_step = self.age_nanos > 0
-            && is_timed
-            && (self.clock_reads >= CLOCK_READS_IN_A_STEP || self.looks >= LOOKS_IN_A_TIMED_STEP);
-        (is_timed_step || self.looks >= LOOKS_IN_A_STEP).then(|| self.step(is_timed))
+        (self.looks >= self.looks_in_step()).then(|| self.step(self.clock_reads > 0))
+    }
+
+    #[inline]
+    fn looks_in_step(&self) -> u32 {
+        match (self.age_nanos, self.clock_reads) {
+            (0, _) | (_, 0) => LOOKS_IN_A_STEP,
+            (_, CLOCK_READS_IN_A_STEP..) => 1,
+            _ => LOOKS_IN_A_TIMED_STEP,
+        }
     }
 
     #[cold]

@@ -42,6 +42,35 @@ fn bounce_is_seeded_and_dies_down() {
 }
 
 #[test]
+fn every_thousandth_read_moves_the_clock_whichever_pins_are_read() {
+    // Beyond the 64th, each read takes the board's lock.
+    let names: Vec<_> = (0..70).map(|number| format!("key{number}")).collect();
+    let hardware = names.iter().fold(hardware(), |hardware, name| hardware.button(name, &[]));
+    for count in [1, 8, 70] {
+        let board = Board::new(&hardware, 0);
+        let mut keys: Vec<_> = names[..count].iter().map(|name| board.button(name)).collect();
+        names.iter().for_each(|name| board.schedule_button(name, Pressed, Nanos(5_000)));
+        // The first steps end at 1, 2 and 5 µs.
+        let first_low = (1..5_000).find(|read| keys[read % count].is_low().unwrap());
+        assert_eq!((first_low, board.wire_time()), (Some(3_000), Nanos(5_000)), "{count} pins");
+    }
+}
+
+#[test]
+fn a_press_is_seen_by_a_read_of_its_own_pin_alone() {
+    for (names, times_missed) in [(&["fire", "jump"][..], 0), (&["fire", "fire"], 1)] {
+        let board = Board::new(&hardware().button("jump", &[]), 0);
+        let mut pins: Vec<_> = names.iter().map(|name| board.button(name)).collect();
+        board.schedule_button("jump", Pressed, Nanos(0));
+        board.schedule_button("jump", Released, Nanos(1_000));
+        let low: Vec<_> = pins.iter_mut().map(|pin| pin.is_low().unwrap()).collect();
+        assert_eq!(low, [false, times_missed == 0]);
+        board.delay().delay_us(2);
+        assert_eq!(times_tripped(&board, Check::PressNeverSampled), times_missed);
+    }
+}
+
+#[test]
 fn an_edge_on_the_wires_timeline_wakes_polled_firmware() {
     let mut emulator = boot(&reporter());
     emulator.board().schedule_button("fire", Pressed, Nanos(2_500_000));

@@ -10,9 +10,7 @@ use mino_panel::Level;
 use super::super::frame_end::FrameEnds;
 use super::super::schedule::{Clock, Wait};
 use super::super::turns;
-use super::{
-    CLOCK_READS_IN_A_STEP, FREE_LOOP_NANOS, FREE_NANOS, LOOKS_IN_A_STEP, LOOKS_IN_A_TIMED_STEP, Pace,
-};
+use super::{CLOCK_READS_IN_A_STEP, FREE_LOOP_NANOS, FREE_NANOS, LOOKS_IN_A_TIMED_STEP, Pace};
 use crate::Board;
 use crate::world::{NANOS_PER_MS, World};
 
@@ -58,10 +56,7 @@ impl World {
         } else {
             (u16::MAX, u16::MAX)
         };
-        allowance.looks = left(LOOKS_IN_A_STEP, spin.looks);
-        if spin.clock_reads > 0 {
-            allowance.looks = allowance.looks.min(allowance.timed_looks);
-        }
+        allowance.looks = pace.looks_before_step() as u16;
         let bytes = if !pace.is_by_delays {
             u64::MAX
         } else if self.is_bus_timed(pace) {
