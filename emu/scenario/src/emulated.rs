@@ -1,9 +1,7 @@
 //! The emulator as a target.
 
-use std::time::Duration;
-
 use mino_panel::{Blank, Detail, Picture, Trace};
-use mino_sim::{ButtonState, Crash, Device, Event, Machine, Options, StepError, Values};
+use mino_sim::{ButtonState, Crash, Device, Event, Machine, Move, Options, StepError, Values};
 
 use crate::{Build, Description, Fault, PixelsFrom, Restart, Target};
 
@@ -122,9 +120,9 @@ impl Target for Emulated {
         Ok(self.booted()?.press(name, release_ms, until_ms)?)
     }
 
-    fn foresee_presses(&mut self, names: &[&str], each_level: Duration) {
+    fn foresee(&mut self, moves: &[Move]) {
         if let Some(machine) = &mut self.machine {
-            machine.foresee_presses(names, each_level);
+            machine.foresee(moves);
         }
     }
 

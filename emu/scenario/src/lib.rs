@@ -24,6 +24,7 @@ mod disk;
 mod emulated;
 mod evidence;
 mod fault;
+mod foresight;
 mod format;
 #[cfg(feature = "harness")]
 mod harness;

@@ -1,8 +1,10 @@
 //! Running a scenario on a target.
 
+use std::collections::VecDeque;
 use std::ops::ControlFlow;
 use std::path::PathBuf;
 
+use crate::foresight::{Foresight, STEPS_AHEAD};
 use crate::{
     Action, Failure, Fault, Font, Look, Problem, Report, Scenario, Session, Status, Step, StepRecord, Target,
     Watcher, blame,
@@ -75,7 +77,13 @@ impl Scenario {
         let mut session = Session::new(target, self.allowed());
         session.watcher = Some(watcher);
         options.fonts.iter().for_each(|font| session.add_font(font.clone()));
-        let mut run = Run { scenario: self, options, session, report: Report::default() };
+        let mut run = Run {
+            scenario: self,
+            options,
+            session,
+            report: Report::default(),
+            foresight: Foresight::default(),
+        };
         run.all_steps();
         Report { evidence: run.session.evidence, timing: run.session.target.take_timing(), ..run.report }
     }
@@ -97,26 +105,42 @@ struct Run<'a> {
     options: &'a RunOptions,
     session: Session<'a>,
     report: Report,
+    foresight: Foresight,
 }
 
 impl Run<'_> {
     fn all_steps(&mut self) {
         let set_up = self.session.target.before_boot(&self.scenario.set_up());
         let booted = set_up.map_err(Problem::from).and_then(|()| self.session.boot(self.scenario.seed()));
-        let last = self.options.until.unwrap_or(usize::MAX);
-        if self.note(None, booted).is_break() || last == 0 {
+        if self.note(None, booted).is_break() {
             return;
         }
-        let mut number = 0;
-        let read = self.scenario.for_each_step(|step| {
-            number += 1;
-            self.recorded_step(number, step).is_continue() && number < last
-        });
-        if let Err(error) = read {
-            let _ = self.note(error.line, Err(Fault::Input(error.cause).into()));
-        } else if self.report.failures.is_empty() && self.options.until.is_none() {
+        let mut unread = self.scenario.steps().take(self.options.until.unwrap_or(usize::MAX));
+        let mut coming = VecDeque::new();
+        for number in 1.. {
+            coming.extend(unread.by_ref().take(STEPS_AHEAD - coming.len()));
+            self.foresight.before(&mut self.session, coming.iter().flatten());
+            let flow = match coming.pop_front() {
+                Some(Ok(step)) => self.recorded_step(number, step),
+                Some(Err(error)) => self.note(error.line, Err(Fault::Input(error.cause).into())),
+                None => ControlFlow::Break(()),
+            };
+            if flow.is_break() {
+                break;
+            }
+        }
+        if self.report.failures.is_empty() && self.options.until.is_none() {
             let finished = self.session.finish();
             let _ = self.note(None, finished);
+        }
+    }
+
+    fn repeat(&mut self, number: usize, times: u64, steps: &[Step]) -> ControlFlow<()> {
+        let mut coming = (0..times).flat_map(|_| steps);
+        loop {
+            self.foresight.before(&mut self.session, coming.clone());
+            let Some(step) = coming.next() else { return ControlFlow::Continue(()) };
+            self.step(number, step)?;
         }
     }
 
@@ -142,7 +166,7 @@ impl Run<'_> {
             watcher.step(session.evidence.game_ms, number, step);
         }
         let result = match &step.action {
-            Action::Press(buttons) => session.press_each(buttons),
+            Action::Press(buttons) => buttons.iter().try_for_each(|button| session.press(button)),
             Action::Hold(buttons) => buttons.iter().try_for_each(|button| session.hold(button)),
             Action::Release(buttons) => buttons.iter().try_for_each(|button| session.release(button)),
             Action::Wait { ms } => session.wait_ms(*ms),
@@ -158,10 +182,7 @@ impl Run<'_> {
             Action::SnapshotWith { name, look } => self.snapshot(name, look),
             Action::ExpectText { text, look } => session.expect_text_with(text, look).map(drop),
             Action::ExpectLog { text, within } => session.expect_log(text, *within),
-            Action::Repeat { times, steps } => {
-                return (0..*times)
-                    .try_for_each(|_| steps.iter().try_for_each(|inner| self.step(number, inner)));
-            }
+            Action::Repeat { times, steps } => return self.repeat(number, *times, steps),
         };
         self.note(Some(step.line), result)?;
         let shown = self.show_values(step);

@@ -23,7 +23,7 @@ use crate::{
 /// How long `press` keeps a button down, and then up.
 pub(crate) const PRESS_MS: u64 = 40;
 /// A long wait is cut into slices, so that events do not pile up and a request to stop is heard.
-const SLICE_MS: u64 = 2_000;
+pub(crate) const SLICE_MS: u64 = 2_000;
 /// Few displays show frames more often, and a firmware that is always busy is not stopped at every millisecond.
 const SAMPLE_MS: u64 = 10;
 
@@ -142,20 +142,6 @@ impl<'a> Session<'a> {
         self.drive(|target| target.press(&name, up_ms, until_ms))
     }
 
-    /// Presses each in turn. Told of them all, the target can run the firmware while the last press is judged.
-    pub(crate) fn press_each(&mut self, buttons: &[String]) -> Result<(), Problem> {
-        let if_up = |button: &String| {
-            self.button_index(button).ok().filter(|&index| self.buttons[index].1 == ButtonState::Released)
-        };
-        if let Some(indexes) =
-            buttons.iter().map(if_up).collect::<Option<Vec<_>>>().filter(|_| !self.is_filmed())
-        {
-            let names: Vec<_> = indexes.into_iter().map(|index| self.buttons[index].0.as_str()).collect();
-            self.target.foresee_presses(&names, Duration::from_millis(PRESS_MS));
-        }
-        buttons.iter().try_for_each(|button| self.press(button))
-    }
-
     /// Puts a button down, if it is up.
     pub fn hold(&mut self, button: &str) -> Result<(), Problem> {
         self.set_button(button, ButtonState::Pressed)
@@ -180,7 +166,13 @@ impl<'a> Session<'a> {
         index.ok_or_else(|| Fault::Input(unknown("button", button, names())))
     }
 
-    fn is_filmed(&self) -> bool {
+    /// The device's own spelling of a button, if it has the button and that is up.
+    pub(crate) fn released_button(&self, button: &str) -> Option<&str> {
+        let (name, state) = &self.buttons[self.button_index(button).ok()?];
+        (*state == ButtonState::Released).then_some(name)
+    }
+
+    pub(crate) fn is_filmed(&self) -> bool {
         self.slice_ms() < SLICE_MS
     }
 

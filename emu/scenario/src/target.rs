@@ -4,7 +4,7 @@ use std::fmt;
 use std::time::Duration;
 
 use mino_panel::{Blank, Check, Detail, Picture, Trace};
-use mino_sim::{ButtonState, Controls, Crash, Event, Values};
+use mino_sim::{ButtonState, Controls, Crash, Event, Move, Values};
 
 use crate::units::{Millis, whole_ms};
 use crate::{Emulated, Fault};
@@ -64,9 +64,9 @@ pub trait Target {
         self.run_until(until_ms)
     }
 
-    /// Says that these buttons are about to be [`press`](Self::press)ed one straight after another, each down for
-    /// `each_level` and then up for as long. The firmware may be run ahead, but never past a finding.
-    fn foresee_presses(&mut self, _names: &[&str], _each_level: Duration) {}
+    /// Says which calls come next, with nothing looked at between them but the events and the deadline. The firmware
+    /// may be run ahead, but never past a finding.
+    fn foresee(&mut self, _moves: &[Move]) {}
 
     /// When the firmware next wants to run, as it last said. `None` while it only waits for a button.
     fn deadline(&self) -> Option<u64>;

@@ -13,7 +13,7 @@ pub trait Firmware {
     /// after every change on an input pin, so `None` means "not until then".
     fn poll(&mut self, now_ms: u64) -> Option<u64>;
 
-    /// Publishes the values that scenarios can `expect`.
+    /// Publishes the values that scenarios can `expect`. How often it is called varies, so it should only look.
     fn values(&self, _values: &mut Values) {}
 }
 

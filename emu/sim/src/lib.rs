@@ -72,7 +72,7 @@ pub use event::{Event, EventKind};
 pub use font::{Font, FontError, Glyph};
 pub use hardware::Hardware;
 pub use input::ButtonState;
-pub use machine::Machine;
+pub use machine::{Machine, Move};
 pub use matrix::KeyMatrix;
 pub use mino_panel as panel;
 pub use options::{Memories, Options};

@@ -1,8 +1,7 @@
 //! A running device, wherever it runs.
 
-use std::time::Duration;
-
 use mino_panel::{Blank, Picture, Trace};
+use serde::{Deserialize, Serialize};
 
 use crate::{ButtonState, Crash, Device, Event, Memories, StepError, Values};
 
@@ -56,9 +55,9 @@ pub trait Machine: Send {
     /// Puts a button down now and up at `release_ms`, then runs until `until_ms`.
     fn press(&mut self, name: &str, release_ms: u64, until_ms: u64) -> Result<(), Crash>;
 
-    /// Says that these buttons are about to be [`press`](Self::press)ed one straight after another, each down for
-    /// `each_level` and then up for as long. The firmware may be run ahead, but never past a finding.
-    fn foresee_presses(&mut self, _names: &[&str], _each_level: Duration) {}
+    /// Says which calls come next, with nothing looked at between them but the events and the time. The firmware may
+    /// be run ahead, but never past a finding.
+    fn foresee(&mut self, _moves: &[Move]) {}
 
     /// Runs every deadline up to and including `ms`.
     fn run_until(&mut self, ms: u64) -> Result<(), Crash>;
@@ -74,6 +73,23 @@ pub trait Machine: Send {
 
     /// Says that the run is over, and makes findings of all that was left undone.
     fn finish(&mut self) -> Result<(), Crash>;
+}
+
+/// A call to a [`Machine`] that can be [foreseen](Machine::foresee).
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Move {
+    /// [`Machine::press`].
+    Press {
+        /// Which goes down at once.
+        button: String,
+        /// When it comes up.
+        release_ms: u64,
+        /// When the call ends.
+        until_ms: u64,
+    },
+    /// [`Machine::run_until`].
+    RunUntil(u64),
 }
 
 /// Goes on with a press that a power cut has interrupted.

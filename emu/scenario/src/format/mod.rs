@@ -225,15 +225,14 @@ impl Scenario {
                 format!("`{name}` needs a simulated part, which the target {} does not have", target.name);
             return Err(Flaw::new(*line, cause).in_file(&self.path));
         }
-        let mut verdict =
-            self.before_boot.iter().try_for_each(|step| check_arguments(step, &target.controls, false));
-        if verdict.is_ok() && !self.survey.part_steps.is_empty() {
-            self.for_each_step(|step| {
-                verdict = check_arguments(&step, &target.controls, true);
-                verdict.is_ok()
-            })?;
+        let check = |step: &Step, can_aim| {
+            check_arguments(step, &target.controls, can_aim).map_err(|flaw| flaw.in_file(&self.path))
+        };
+        self.before_boot.iter().try_for_each(|step| check(step, false))?;
+        if self.survey.part_steps.is_empty() {
+            return Ok(());
         }
-        verdict.map_err(|flaw| flaw.in_file(&self.path))
+        self.steps().try_for_each(|step| check(&step?, true))
     }
 
     /// The number of the step that `step` names: that number itself, or a snapshot's name.
@@ -248,30 +247,39 @@ impl Scenario {
             return Err(refuse(unknown("snapshot", step, snapshots.keys().map(String::as_str))));
         }
         let mut number = 0;
-        self.for_each_step(|candidate| {
+        for candidate in self.steps() {
             number += 1;
-            candidate.action.snapshot_name() != Some(step)
-        })?;
+            if candidate?.action.snapshot_name() == Some(step) {
+                break;
+            }
+        }
         Ok(number)
     }
 
-    /// Reads the steps again, and hands each to `visit` until that answers `false`.
-    pub(crate) fn for_each_step(&self, mut visit: impl FnMut(Step) -> bool) -> Result<(), ScenarioError> {
-        let mut reader = self.reader()?;
-        let in_file = |flaw: Flaw| flaw.in_file(&self.path);
-        let mut count = 0;
-        while let Some(item) = reader.next_item().map_err(in_file)? {
-            let Item::Step(node) = item else { continue };
-            count += 1;
-            if !visit(steps::step(&node, &self.part_steps).map_err(in_file)?) {
-                return Ok(());
+    /// Reads the steps again, as they are wanted. Nothing follows an error.
+    pub(crate) fn steps(&self) -> impl Iterator<Item = Result<Step, ScenarioError>> {
+        let (mut rest, mut count) = (Some(self.reader()), 0);
+        std::iter::from_fn(move || {
+            let read = rest.take()?.and_then(|mut reader| {
+                let step = self.next_step(&mut reader).map_err(|flaw| flaw.in_file(&self.path))?;
+                if step.is_some() {
+                    (rest, count) = (Some(Ok(reader)), count + 1);
+                } else if count != self.step_count {
+                    return Err(ScenarioError::whole(&self.path, "it changed while it ran"));
+                }
+                Ok(step)
+            });
+            read.transpose()
+        })
+    }
+
+    fn next_step(&self, reader: &mut Reader) -> Result<Option<Step>, Flaw> {
+        while let Some(item) = reader.next_item()? {
+            if let Item::Step(node) = item {
+                return steps::step(&node, &self.part_steps).map(Some);
             }
         }
-        if count == self.step_count {
-            Ok(())
-        } else {
-            Err(ScenarioError::whole(&self.path, "it changed while it ran"))
-        }
+        Ok(None)
     }
 }
 

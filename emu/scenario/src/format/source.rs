@@ -120,6 +120,10 @@ impl Chars {
         self.line.clear();
         self.next = 0;
         self.lines.by_ref().take(PIECE_BYTES).read_until(b'\n', &mut self.bytes)?;
+        if self.bytes.is_empty() {
+            // The parser asks past the end many times.
+            self.lines = Box::new(io::empty());
+        }
         let starts_line = std::mem::replace(&mut self.ends_line, self.bytes.ends_with(b"\n"));
         self.number += usize::from(starts_line);
         // A piece ends with a whole character.

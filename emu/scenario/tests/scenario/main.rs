@@ -3,6 +3,7 @@
 mod causes;
 mod culprits;
 mod flicker;
+mod foresight;
 mod format;
 mod free_running;
 mod lamp;

@@ -8,14 +8,14 @@ use std::io::{self, Write};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use super::protocol::{Answer, Boot, Message, Order, Press, Reply, Request, State, Wreck};
+use super::protocol::{Answer, Boot, Message, Order, Reply, Request, State, Wreck};
 use super::remains::Remains;
 use super::{logger, pipe, stream, watchdog};
 use crate::bus::LogStream;
 use crate::part::Slot;
 use crate::runtime::{self, Host};
 use crate::world::World;
-use crate::{Board, Crash, Device};
+use crate::{Board, Crash, Device, Move};
 
 pub(super) static BOARD: OnceLock<Board> = OnceLock::new();
 /// Held while a message is written, which may take several writes.
@@ -34,7 +34,7 @@ pub(super) fn serve(device: &Device) -> ! {
     let hang_timeout = boot.options.patience();
     let (device, program) = (device.clone(), device.program.clone());
     watchdog::prepare();
-    let host = Arc::new(Parent { wants_values: false.into(), presses: Mutex::default() });
+    let host = Arc::new(Parent { wants_values: false.into(), moves: Mutex::default() });
     let started = runtime::start(host, move || power_on(&device, boot), move |board| program(board));
     if let Err(error) = started {
         crash(Crash::NoThread(error.to_string()));
@@ -68,7 +68,7 @@ fn power_on(device: &Device, Boot { options, remains, .. }: Boot) -> Board {
 struct Parent {
     wants_values: AtomicBool,
     /// Those that have been ordered and not begun.
-    presses: Mutex<VecDeque<Press>>,
+    moves: Mutex<VecDeque<Move>>,
 }
 
 impl Parent {
@@ -90,19 +90,15 @@ impl Host for Parent {
             }
             let state = Some(state(&mut board.lock(), wants_values));
             let reply = Reply { answer, state, has_logger: !logger::install() };
-            let mut presses = self.presses.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut moves = self.moves.lock().unwrap_or_else(PoisonError::into_inner);
             if !reply.is_uneventful() {
-                presses.clear();
+                moves.clear();
             }
             let order = watchdog::paused(|| {
                 send(&Message::Reply(Box::new(reply)));
-                if presses.is_empty() {
-                    self.next_order()
-                } else {
-                    Order::Presses(std::mem::take(&mut presses))
-                }
+                if moves.is_empty() { self.next_order() } else { Order::Moves(std::mem::take(&mut moves)) }
             });
-            answer = match carry_out(&mut board.lock(), order, &mut presses) {
+            answer = match carry_out(&mut board.lock(), order, &mut moves) {
                 Ok(Some(answer)) => answer,
                 Ok(None) => return true,
                 Err(refusal) => Answer::Refused(refusal),
@@ -123,8 +119,8 @@ impl Host for Parent {
     }
 }
 
-/// Gives `None` if the firmware has to run before there is an answer. Further presses are left in `later`.
-fn carry_out(world: &mut World, order: Order, later: &mut VecDeque<Press>) -> Result<Option<Answer>, Crash> {
+/// Gives `None` if the firmware has to run before there is an answer. Further moves are left in `later`.
+fn carry_out(world: &mut World, order: Order, later: &mut VecDeque<Move>) -> Result<Option<Answer>, Crash> {
     let run_until = |world: &mut World, ms| (!world.run_towards(ms)).then_some(Answer::Done);
     Ok(match order {
         Order::Nothing => Some(Answer::Done),
@@ -132,15 +128,17 @@ fn carry_out(world: &mut World, order: Order, later: &mut VecDeque<Press>) -> Re
             world.move_button(world.button_index(&button)?, state);
             run_until(world, 0)
         }
-        Order::Presses(presses) => {
-            *later = presses;
-            let Some(Press { button, release_ms, until_ms }) = later.pop_front() else {
-                return Ok(Some(Answer::Done));
-            };
-            world.begin_press(world.button_index(&button)?, release_ms);
-            run_until(world, until_ms.max(release_ms))
+        Order::Moves(moves) => {
+            *later = moves;
+            match later.pop_front() {
+                Some(Move::Press { button, release_ms, until_ms }) => {
+                    world.begin_press(world.button_index(&button)?, release_ms);
+                    run_until(world, until_ms.max(release_ms))
+                }
+                Some(Move::RunUntil(ms)) => run_until(world, ms),
+                None => Some(Answer::Done),
+            }
         }
-        Order::RunUntil(ms) => run_until(world, ms),
         Order::Step(name, entries) => Some(Answer::Stepped(world.step(&name, &entries))),
         Order::Picture => Some(Answer::Picture(world.display.panel.picture().clone())),
         Order::Trace => Some(Answer::Trace(world.display.panel.take_trace())),

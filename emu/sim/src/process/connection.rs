@@ -49,31 +49,31 @@ struct Printed {
 }
 
 impl Connection {
-    /// Starts a boot at this firmware time. A quiet one cannot be heard on standard error.
-    pub(super) fn open(
-        isolation: &Isolation,
-        boot: &Boot,
-        at_ms: u64,
-        is_quiet: bool,
-    ) -> Result<Self, Crash> {
-        let failed = |error: io::Error| Crash::NoProcess(error.to_string());
+    /// Starts a process, which runs as far as the firmware and waits for its [`boot`](Self::boot). A quiet one cannot
+    /// be heard on standard error.
+    pub(super) fn open(isolation: &Isolation, is_quiet: bool) -> Result<Self, Crash> {
         let mut command = isolation.command().map_err(failed)?;
         let errors = if is_quiet { Stdio::null() } else { Stdio::inherit() };
         let mut child =
             command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(errors).spawn().map_err(failed)?;
         let pipes = child.stdin.take().zip(child.stdout.take());
         let (input, output) = pipes.ok_or_else(|| failed(io::ErrorKind::BrokenPipe.into()))?;
-        let (start_timer, started) = mpsc::channel();
         OPEN.fetch_add(1, Ordering::Relaxed);
-        let mut this = Self {
+        Ok(Self {
             child: Arc::new(Mutex::new(child)),
             input,
             output: BufReader::with_capacity(1 << 16, Watched::new(output)),
-            start_timer: Some(start_timer),
-            log: Printed { at_ms, ..Printed::default() },
-        };
+            start_timer: None,
+            log: Printed::default(),
+        })
+    }
+
+    /// Starts the firmware, at this firmware time.
+    pub(super) fn boot(mut self, boot: &Boot, at_ms: u64) -> Result<Self, Crash> {
+        let (start_timer, started) = mpsc::channel();
+        (self.start_timer, self.log.at_ms) = (Some(start_timer), at_ms);
         if boot.options.hang_timeout.is_some() {
-            let child = this.child.clone();
+            let child = self.child.clone();
             let timer = move || {
                 if started.recv_timeout(LONGEST_START) == Err(RecvTimeoutError::Timeout) {
                     let _ = lock(&child).kill();
@@ -81,8 +81,8 @@ impl Connection {
             };
             std::thread::Builder::new().spawn(timer).map_err(failed)?;
         }
-        this.send(boot);
-        Ok(this)
+        self.send(boot);
+        Ok(self)
     }
 
     pub(super) fn id(&self) -> u32 {
@@ -142,7 +142,7 @@ impl Connection {
                 "started again, the program ended ({status}) before it came to the firmware; up to `test_folder` \
                  or `main`, it must do the same each time, within {LONGEST_START:?}"
             )),
-            Err(error) => Crash::NoProcess(error.to_string()),
+            Err(error) => failed(error),
         }
     }
 }
@@ -154,6 +154,10 @@ impl Drop for Connection {
         // Either fails only if the process is gone.
         let _ = child.kill().and_then(|()| child.wait());
     }
+}
+
+fn failed(error: io::Error) -> Crash {
+    Crash::NoProcess(error.to_string())
 }
 
 fn lock(child: &Mutex<Child>) -> MutexGuard<'_, Child> {

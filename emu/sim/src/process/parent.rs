@@ -8,11 +8,10 @@ use std::time::Duration;
 use mino_panel::{Blank, Detail, Picture, Trace};
 
 use super::connection::{Connection, is_crowded};
-use super::protocol::{Answer, Boot, Order, Press, Reply, Request, State, Wreck};
+use super::protocol::{Answer, Boot, Order, Reply, Request, State, Wreck};
 use super::{Isolation, pipe};
 use crate::machine::resume_press;
-use crate::world::{NANOS_PER_MS, nanos};
-use crate::{ButtonState, Crash, Device, Event, Machine, Memories, Options, StepError, Values};
+use crate::{ButtonState, Crash, Device, Event, Machine, Memories, Move, Options, StepError, Values};
 
 /// A hang is to be reported by the real boot, and need not be waited out in the trial too.
 const TRIAL_HANG_TIMEOUT: Duration = Duration::from_secs(1);
@@ -26,8 +25,8 @@ pub(crate) struct Isolated {
     state: State,
     /// Whether the values were looked at since the firmware last ran. If so, they probably will be again.
     wants_values: bool,
-    /// Presses that the process has been given, and whose replies are still to be read.
-    foreseen: VecDeque<Press>,
+    /// Moves that the process has been given, and whose replies are still to be read.
+    foreseen: VecDeque<Move>,
     wreck: Option<Wreck>,
 }
 
@@ -49,10 +48,12 @@ impl Isolated {
     }
 
     fn boot(&mut self, remains: Option<Vec<u8>>) -> Result<(), Crash> {
+        // It gets ready while any trial runs.
+        let process = Connection::open(&self.isolation, false);
         let takes_log = !self.isolation.has_logger.get_or_init(|| self.installs_logger());
         let boot =
             Boot { device: self.device.name().to_owned(), options: self.options.clone(), remains, takes_log };
-        self.process = Connection::open(&self.isolation, &boot, self.state.now_ms, false);
+        self.process = process.and_then(|process| process.boot(&boot, self.state.now_ms));
         if let (Ok(process), None) = (&self.process, self.options.hang_timeout) {
             let _ = writeln!(io::stderr(), "the firmware runs in process {}", process.id());
         }
@@ -79,7 +80,7 @@ impl Isolated {
         };
         let boot = Boot { device: self.device.name().to_owned(), options, remains: None, takes_log: false };
         let trial =
-            Connection::open(&self.isolation, &boot, 0, true).and_then(|mut process| process.receive());
+            Connection::open(&self.isolation, true).and_then(|process| process.boot(&boot, 0)?.receive());
         trial.is_ok_and(|reply| reply.has_logger)
     }
 
@@ -104,6 +105,14 @@ impl Isolated {
         let outcome = self.ask(order).map(|answer| matches!(answer, Answer::PowerCut(_)));
         self.wants_values = false;
         outcome
+    }
+
+    /// As [`run`](Self::run), for a move that the process may have been given already.
+    fn make(&mut self, next: Move) -> Result<bool, Crash> {
+        match self.foreseen.pop_front_if(|foreseen| *foreseen == next) {
+            Some(_) => Ok(matches!(self.receive()?, Answer::PowerCut(_))),
+            None => self.run(Order::Moves([next].into())),
+        }
     }
 
     fn receive(&mut self) -> Result<Answer, Crash> {
@@ -204,35 +213,26 @@ impl Machine for Isolated {
     }
 
     fn press(&mut self, name: &str, release_ms: u64, until_ms: u64) -> Result<(), Crash> {
-        let press = Press { button: name.to_owned(), release_ms, until_ms };
-        let is_power_cut = match self.foreseen.pop_front_if(|next| *next == press) {
-            Some(_) => matches!(self.receive()?, Answer::PowerCut(_)),
-            None => self.run(Order::Presses([press].into()))?,
-        };
-        if is_power_cut {
+        if self.make(Move::Press { button: name.to_owned(), release_ms, until_ms })? {
             return resume_press(self, name, release_ms, until_ms);
         }
         Ok(())
     }
 
-    fn foresee_presses(&mut self, names: &[&str], each_level: Duration) {
-        let level_ms = nanos(each_level) / NANOS_PER_MS;
-        let at_ms = |levels: u64| self.state.now_ms.saturating_add(level_ms.saturating_mul(levels));
-        let press = |(before, name): (u64, &&str)| Press {
-            button: (*name).to_owned(),
-            release_ms: at_ms(2 * before + 1),
-            until_ms: at_ms(2 * before + 2),
-        };
-        let presses: VecDeque<_> = (0..).zip(names).map(press).collect();
-        self.wants_values = false;
-        // A crash is found by the first of them.
-        if !presses.is_empty() && self.send(Order::Presses(presses.clone())).is_ok() {
-            self.foreseen = presses;
+    fn foresee(&mut self, moves: &[Move]) {
+        let moves: VecDeque<_> = moves.iter().cloned().collect();
+        // One alone gains nothing, and would lose the values that come with its reply.
+        if moves.len() > 1 {
+            self.wants_values = false;
+            // A crash is found by the first of them.
+            if self.send(Order::Moves(moves.clone())).is_ok() {
+                self.foreseen = moves;
+            }
         }
     }
 
     fn run_until(&mut self, ms: u64) -> Result<(), Crash> {
-        while self.run(Order::RunUntil(ms))? {}
+        while self.make(Move::RunUntil(ms))? {}
         Ok(())
     }
 

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, VecDeque};
 use mino_panel::{Blank, Picture, Trace};
 use serde::{Deserialize, Serialize};
 
-use crate::{ButtonState, Crash, Event, EventKind, Memories, Options, StepError, Values};
+use crate::{ButtonState, Crash, Event, EventKind, Memories, Move, Options, StepError, Values};
 
 /// The parent's first message.
 #[derive(Serialize, Deserialize)]
@@ -34,8 +34,7 @@ pub(super) enum Order {
     Nothing,
     Button(String, ButtonState),
     /// Answered one by one, for as long as each reply is [uneventful](Reply::is_uneventful).
-    Presses(VecDeque<Press>),
-    RunUntil(u64),
+    Moves(VecDeque<Move>),
     Step(String, Values),
     Picture,
     Trace,
@@ -44,13 +43,6 @@ pub(super) enum Order {
     ExpectShown,
     Finish,
     PowerOff,
-}
-
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub(super) struct Press {
-    pub(super) button: String,
-    pub(super) release_ms: u64,
-    pub(super) until_ms: u64,
 }
 
 /// What the firmware's process sends, amid whatever it prints.

@@ -36,6 +36,8 @@ pub(super) fn encode(prefix: &[u8], value: &impl Serialize) -> io::Result<Vec<u8
     bytes.extend_from_slice(prefix);
     bytes.resize(start, 0);
     postcard::to_io(value, &mut bytes).map_err(io::Error::other)?;
+    // Standard output is written up to its last newline, and whatever follows would take a second system call.
+    bytes.push(b'\n');
     let length = (bytes.len() - start) as u64;
     bytes[prefix.len()..start].copy_from_slice(&length.to_le_bytes());
     Ok(bytes)

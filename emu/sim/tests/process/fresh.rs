@@ -7,8 +7,8 @@ use embedded_hal::digital::InputPin;
 use embedded_hal::i2c::I2c;
 use mino_sim::panel::Nanos;
 use mino_sim::{
-    Ack, ButtonState, Crash, Device, Direction, Eeprom, EepromChip, I2cPart, Machine, Options, Part, Step,
-    Value, Values,
+    Ack, ButtonState, Crash, Device, Direction, Eeprom, EepromChip, I2cPart, Machine, Move, Options, Part,
+    Step, Value, Values,
 };
 use ssd1306::prelude::*;
 use ssd1306::{I2CDisplayInterface, Ssd1306};
@@ -145,7 +145,8 @@ fn foreseen_presses_give_the_same_and_run_no_further_than_a_finding() {
     let [foreseen, plain] = [true, false].map(|foresees| {
         let mut machine = device.power_on(Options::default());
         if foresees {
-            machine.foresee_presses(&["a"; 5], Duration::from_millis(40));
+            let press = |ms: u64| Move::Press { button: "a".into(), release_ms: ms + 40, until_ms: ms + 80 };
+            machine.foresee(&[0, 80, 160, 240, 320].map(press));
         }
         let mut seen = Vec::new();
         for down_ms in (0..400).step_by(80) {

@@ -198,10 +198,6 @@ impl Target for Simulated {
         self.checked(|board| board.press(name, release_ms, until_ms))
     }
 
-    fn foresee_presses(&mut self, names: &[&str], each_level: Duration) {
-        self.board.foresee_presses(names, each_level);
-    }
-
     fn run_until(&mut self, ms: u64) -> Result<(), Fault> {
         self.now = self.now.max(ms);
         self.checked(|board| board.run_until(ms))
