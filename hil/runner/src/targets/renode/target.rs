@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use mino_panel::{Blank, Check, Detail, Level, Line, Panel, Picture, Start, Trace};
 use mino_scenario::{Description, Emulated, Fault, PixelsFrom, Restart, Target, Timing};
-use mino_sim::{ButtonState, Crash, Event, EventKind, Values};
+use mino_sim::{ButtonState, Crash, Event, EventKind, Move, Values};
 
 use super::cycles::Tracing;
 use super::ledger::{Lead, Ledger};
@@ -196,6 +196,10 @@ impl Target for Simulated {
     fn press(&mut self, name: &str, release_ms: u64, until_ms: u64) -> Result<(), Fault> {
         self.now = self.now.max(until_ms);
         self.checked(|board| board.press(name, release_ms, until_ms))
+    }
+
+    fn foresee(&mut self, moves: &[Move]) {
+        self.board.foresee(moves);
     }
 
     fn run_until(&mut self, ms: u64) -> Result<(), Fault> {
