@@ -8,7 +8,7 @@ use mino_panel::{Level, Line, Nanos};
 
 use super::inputs::Inputs;
 use super::transactions::{Outcome, Transactions};
-use super::{Failure, Remote};
+use super::{Failure, Load, Remote};
 use crate::bus::{OutputPin, Wire};
 use crate::runtime::remote::{self, OwnPace};
 use crate::runtime::{self, Look};
@@ -19,8 +19,6 @@ use crate::{Board, Value};
 const RUN_MS: (u32, u32) = (5, 50);
 /// Free-running firmware that has shown nothing by then has booted all the same.
 const LONGEST_START_UP_MS: u32 = 5_000;
-/// With no time passing, firmware may send this many bytes, or those of this many screens if that is more.
-const MOST_LOAD: (u64, u64) = (1 << 20, 16);
 
 pub(super) struct Mirror {
     board: Board,
@@ -30,8 +28,9 @@ pub(super) struct Mirror {
     /// The start of a character of the log.
     text: Vec<u8>,
     free: Option<Free>,
-    /// What has come since the wire's time was this.
-    load: (u64, Nanos),
+    load: Load,
+    /// The wire's time at which that began.
+    load_since: Nanos,
     is_halted: bool,
 }
 
@@ -55,6 +54,7 @@ impl Mirror {
     /// Starts the board's firmware, and follows it until it is ready for its first poll. Other firmware is followed
     /// until the link fails.
     pub(super) fn start(board: &Board, remote: &Arc<dyn Remote>, is_free: bool) -> Option<Self> {
+        let load = Load::new(&board.lock().hardware.profile);
         let mut this = Self {
             board: board.clone(),
             remote: remote.clone(),
@@ -62,7 +62,8 @@ impl Mirror {
             transactions: Transactions::new(board),
             text: Vec::new(),
             free: is_free.then(|| Free { pace: OwnPace::new(board), runs_ms: RUN_MS.0, start_up_ms: 0 }),
-            load: (0, Nanos(0)),
+            load,
+            load_since: Nanos(0),
             is_halted: false,
         };
         let mut start = Start::default();
@@ -231,16 +232,13 @@ impl Mirror {
         let _ = self.board.log().write_str(&String::from_utf8_lossy(&whole));
     }
 
-    /// Firmware that logs for ever keeps the link busy, which keeps its watchdog fed.
     fn weigh(&mut self, record: Record<'_>, length: usize) -> Result<(), Failure> {
         let world = self.board.lock();
-        let earlier = if self.load.1 == world.wire { self.load.0 } else { 0 };
-        // Each line is flushed, and so costs a frame.
-        let cost = if matches!(record, Record::Log([.., b'\n'])) { wire::MAX_FRAME } else { length };
-        self.load = (earlier + cost as u64, world.wire);
-        let (width, height) = world.hardware.profile.size();
-        let most = MOST_LOAD.0.max(u64::from(width * height) * 3 * MOST_LOAD.1);
-        if self.load.0 > most { Err(Failure::Hang { at_ms: world.schedule.now_ms }) } else { Ok(()) }
+        if std::mem::replace(&mut self.load_since, world.wire) != world.wire {
+            self.load.clear();
+        }
+        self.load.add(record, length);
+        if self.load.is_a_hang() { Err(Failure::Hang { at_ms: world.schedule.now_ms }) } else { Ok(()) }
     }
 
     fn expect(&self, is_in_step: bool, what: &'static str) -> Result<(), Failure> {

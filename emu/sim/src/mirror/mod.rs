@@ -5,6 +5,7 @@
 
 mod calls;
 mod inputs;
+mod load;
 mod parts;
 mod transactions;
 
@@ -15,6 +16,7 @@ use mino_panel::{Check, Profile};
 
 use self::calls::Mirror;
 pub use self::calls::display_line;
+pub use self::load::Load;
 use crate::Device;
 
 /// The checks that cannot be made of firmware on its own clock, whose waits and readings are not seen.

@@ -6,15 +6,11 @@ use std::time::Duration;
 use mino_link::wire::{self, MAX_POLLS, MAX_RUN, Record, ScratchState};
 use mino_panel::{Level, Nanos, Panel, Profile, Start};
 use mino_scenario::{Fault, Timing};
-use mino_sim::mirror::display_line;
+use mino_sim::mirror::{Load, display_line};
 use mino_sim::{Event, EventKind, Value, Values};
 
 use crate::project::program;
 
-/// A poll may send the bytes of this many whole screens before it counts as hung.
-const MOST_SCREENS_IN_A_POLL: u64 = 16;
-/// The same for the smallest screens, whose bytes are few beside a start-up sequence or a log.
-const FEWEST_BYTES_FOR_A_HANG: u64 = 1 << 20;
 const MOST_LINES_IN_A_POLL: u32 = 1000;
 
 pub(super) struct Replica {
@@ -35,16 +31,14 @@ pub(super) struct Replica {
     line: Vec<u8>,
     i2c: Vec<u8>,
     /// What the poll under way has sent.
-    load: u64,
+    load: Load,
     lines: u32,
-    most_load: u64,
 }
 
 impl Replica {
     pub(super) fn new(profile: &Profile, start: Start) -> Self {
         let mut panel = Panel::new(profile, start);
         panel.untimed();
-        let screen = panel.picture().pixels().len() as u64 * 3;
         Self {
             panel,
             events: Vec::new(),
@@ -58,9 +52,8 @@ impl Replica {
             settled_tone: None,
             line: Vec::new(),
             i2c: Vec::new(),
-            load: 0,
+            load: Load::new(profile),
             lines: 0,
-            most_load: FEWEST_BYTES_FOR_A_HANG.max(screen * MOST_SCREENS_IN_A_POLL),
         }
     }
 
@@ -104,16 +97,15 @@ impl Replica {
         Ok(())
     }
 
-    /// A firmware that draws or logs for ever keeps the link busy, which keeps its watchdog fed.
     fn weigh(&mut self, record: Record<'_>) -> Result<(), Fault> {
-        self.load = match record {
-            Record::Settled | Record::Done { .. } => 0,
-            // Each line is flushed, and so costs a frame.
-            Record::Log([.., b'\n']) => self.load + wire::MAX_FRAME as u64,
-            Record::Spi(bytes) | Record::I2c(bytes) | Record::Log(bytes) => self.load + bytes.len() as u64,
-            _ => self.load + 1,
-        };
-        if self.load > self.most_load {
+        match record {
+            Record::Settled | Record::Done { .. } => self.load.clear(),
+            Record::Spi(bytes) | Record::I2c(bytes) | Record::Log(bytes) => {
+                self.load.add(record, bytes.len())
+            }
+            _ => self.load.add(record, 1),
+        }
+        if self.load.is_a_hang() {
             let why = format!("its poll at {} ms keeps drawing or logging, and does not return", self.at_ms);
             return Err(Fault::Crash(format!("the firmware hangs: {why}")));
         }
