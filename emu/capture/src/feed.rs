@@ -12,9 +12,6 @@ const PAUSE_SOON: usize = 16 * 1024;
 /// After so many, it is taken at once.
 const PAUSE_NOW: usize = 256 * 1024;
 
-/// In the control byte that begins an I2C transfer.
-const IS_DATA: u8 = 0x40;
-
 type Pause<'p> = &'p mut dyn FnMut(&mut Panel) -> io::Result<()>;
 
 pub(crate) struct Feed<'p> {
@@ -58,7 +55,7 @@ impl<'p> Feed<'p> {
         self.advance(bytes.len(), at, true)?;
         self.bytes += bytes.len() as u64;
         self.panel.write_i2c(bytes, at);
-        self.opening.wrote(Level::from(control & IS_DATA != 0), bytes, at, self.panel);
+        self.opening.wrote(Level::of_control_byte(*control), bytes, at, self.panel);
         Ok(())
     }
 

@@ -16,9 +16,8 @@ use crate::{
     Picture, Profile, Repeats, SpiSettings, Trace,
 };
 
-// The control byte of an I2C transfer.
-const CONTINUATION: u8 = 0x80; // one byte follows, and then another control byte
-const IS_DATA: u8 = 0x40;
+/// In the control byte of an I2C transfer: one byte follows, and then another control byte.
+const CONTINUATION: u8 = 0x80;
 
 /// The state in which a panel begins.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -243,7 +242,7 @@ impl Panel {
             trace.push_i2c(at, bytes);
         }
         while let Some(&control) = bytes.split_off_first() {
-            let dc = Level::from(control & IS_DATA != 0);
+            let dc = Level::of_control_byte(control);
             if dc == Level::Low {
                 self.end_run();
             }

@@ -68,6 +68,15 @@ pub enum Level {
     High,
 }
 
+impl Level {
+    /// The level of D/C that a display's I2C control byte stands for.
+    #[inline]
+    pub fn of_control_byte(control: u8) -> Self {
+        const IS_DATA: u8 = 0x40;
+        Self::from(control & IS_DATA != 0)
+    }
+}
+
 impl From<bool> for Level {
     #[inline]
     fn from(high: bool) -> Self {

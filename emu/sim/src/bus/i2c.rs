@@ -10,8 +10,6 @@ use crate::{Ack, Board, Direction, I2cPart};
 
 /// Eight bits and the acknowledgement.
 const BITS_PER_BYTE: u64 = 9;
-/// In a display's control byte.
-const IS_DATA: u8 = 0x40;
 
 /// The I2C bus, with seven-bit addresses.
 pub struct I2c(Board);
@@ -64,7 +62,7 @@ impl World {
 
 /// What is written to a display, without its control byte, and the level of D/C that this stands for.
 pub(crate) fn split_control(written: &[u8]) -> Option<(Level, &[u8])> {
-    written.split_first().map(|(control, bytes)| (Level::from(control & IS_DATA != 0), bytes))
+    written.split_first().map(|(control, bytes)| (Level::of_control_byte(*control), bytes))
 }
 
 fn transact_with_part(
