@@ -10,6 +10,7 @@ mod decoding;
 mod drawing;
 mod programs;
 mod reading;
+mod released;
 mod running;
 mod scaling;
 mod table;
@@ -31,6 +32,7 @@ const GROUPS: &[(&str, Measure)] = &[
     ("scaling", scaling::ten_times_the_work),
     ("decode", decoding::measure),
     ("emulator", running::against_real_time),
+    ("release", released::measure),
     ("renode", running::against_renode),
     ("tasks", tasks::measure),
     ("drawing", drawing::measure),

@@ -1,0 +1,51 @@
+//! Today's runner against that of the last release.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::Context;
+
+use crate::programs::{built, checkout, cost, median, output, reference_game, release};
+use crate::table::Row;
+
+pub(crate) fn measure() -> anyhow::Result<Vec<Row>> {
+    let programs = [release("mino-hil")?.get_program().into(), released_runner()?];
+    let (game, folder) = (fs::read_to_string(reference_game())?, tempfile::tempdir()?);
+    let is_shared = |line: &&str| !line.starts_with("name:") && !line.contains("snapshot:");
+    let game: String = game.split_inclusive('\n').filter(is_shared).collect();
+    (0..10).try_for_each(|number| fs::write(folder.path().join(format!("{number}.yaml")), &game))?;
+    Ok(vec![
+        compare("`mino-hil run`, over the last release's", &programs, &reference_game(), 301)?,
+        compare("Ten games in one command, the same way", &programs, folder.path(), 51)?,
+    ])
+}
+
+/// The two take turns, since the machine's own speed drifts by more than they differ.
+fn compare(what: &str, programs: &[PathBuf; 2], scenarios: &Path, runs: usize) -> anyhow::Result<Row> {
+    let out = tempfile::tempdir()?;
+    let time = |program, flags: &[&str]| {
+        let mut run = Command::new(program);
+        run.current_dir(&out).arg("run").args(flags).arg(scenarios);
+        cost(&mut run, 1).map(|cost| cost.seconds * 1_000.0)
+    };
+    // The release runs one scenario at a time, and has no flag for it.
+    let pair = |_| Ok([time(&programs[0], &["--jobs=1"])?, time(&programs[1], &[])?]);
+    let pairs: Vec<_> = (0..runs).map(pair).collect::<anyhow::Result<_>>()?;
+    let [today, released] = [0, 1].map(|which| median(pairs.clone(), |pair| pair[which])[which]);
+    Ok(Row::new(what, today / released, "times the time").from(format!("{today:.1} ms and {released:.1} ms")))
+}
+
+fn released_runner() -> anyhow::Result<PathBuf> {
+    let promises = fs::read_to_string(checkout().join(".ci/promises"))?;
+    let commit = promises.lines().find_map(|line| line.strip_prefix("release="));
+    let commit = commit.context(".ci/promises names no release")?;
+    let tree = Path::new(env!("CARGO_TARGET_TMPDIR")).join(commit);
+    let archive = tree.join("source.tar");
+    fs::create_dir_all(&tree)?;
+    output(Command::new("git").args(["archive", commit, "--output"]).arg(&archive))?;
+    output(Command::new("tar").arg("-xf").arg(&archive).arg("-C").arg(&tree))?;
+    let mut cargo = Command::new(env!("CARGO"));
+    cargo.args(["build", "--release", "-p", "mino-hil", "--manifest-path"]).arg(tree.join("Cargo.toml"));
+    built(cargo.arg("--target-dir").arg(tree.join("target")))
+}
