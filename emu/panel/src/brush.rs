@@ -1,7 +1,8 @@
 //! The loops that every pixel goes through.
 //!
 //! A user's tests build this crate unoptimised, where each step of an iterator is several calls. So these are plain
-//! loops, and long stretches of one colour are left to `memcmp` and `memcpy`, which are compiled already.
+//! loops, and long stretches of one colour are left to `memcmp` and `memcpy`, which are compiled already. Counts
+//! wrap, since a check for overflow keeps a loop from being vectorised.
 
 /// How many pixels are done at once.
 const LANES: usize = 8;
@@ -61,7 +62,7 @@ pub(crate) struct Effect {
 impl Effect {
     #[inline(always)]
     pub(crate) fn set(&mut self, target: &mut u32, new: u32) {
-        self.changed += (*target != new) as u32;
+        self.changed = self.changed.wrapping_add((*target != new) as u32);
         self.bits |= new;
         *target = new;
     }
@@ -119,7 +120,7 @@ fn in_strips<const REVERSED: bool>(
     static MASKS: [[u32; LANES]; 2] = [[u32::MAX; LANES], [0; LANES]];
     let Source { pixels, width, .. } = source;
     let leftmost = if REVERSED { walk.first + 1 - width as isize } else { walk.first };
-    let (mut changed, mut bits) = ([0; LANES], [0; LANES]);
+    let (mut changed, mut bits) = ([0_u32; LANES], [0; LANES]);
     for x in (0..width).step_by(LANES) {
         let mask = group(MASKS.as_flattened(), LANES.saturating_sub(width - x));
         let mut from = if REVERSED { source.first + width - x - LANES } else { source.first + x };
@@ -130,7 +131,7 @@ fn in_strips<const REVERSED: bool>(
                 let new = mix(row[lane], sources[if REVERSED { LANES - 1 - lane } else { lane }]);
                 let difference = (row[lane] ^ new) & mask[lane];
                 row[lane] ^= difference;
-                changed[lane] += (difference != 0) as u32;
+                changed[lane] = changed[lane].wrapping_add((difference != 0) as u32);
                 bits[lane] |= row[lane];
                 lane += 1;
             }
