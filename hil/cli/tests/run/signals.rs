@@ -55,11 +55,17 @@ fn a_signal_ends_a_run_and_writes_its_report_though_its_output_is_blocked() {
 #[test]
 fn under_nohup_a_hang_up_does_not_stop_a_run() {
     let desk = Desk::new();
-    desk.scenario("a", &["press: start", "repeat: { times: 300, steps: [press: left] }"]);
-    let mut running = Running::start(desk.command("nohup", "").args([MINO_HIL, "run", ".", "--log"]));
-    running.wait_for("screen: playing");
-    running.process.signal(Signal::HUP);
-    running.finish().expect(0, &["1 passed"]);
+    desk.scenario("a", &["press: start", "repeat: { times: 3000, steps: [press: left] }"]);
+    // With its output blocked, the run cannot end before the signal comes.
+    let (mut output, writer) = io::pipe().unwrap();
+    let mut command = desk.command("nohup", "");
+    command.args([MINO_HIL, "run", ".", "--trace"]).stdout(writer.try_clone().unwrap());
+    let mut process = Process(command.spawn().unwrap());
+    wait_until("a full pipe", || is_full(&writer));
+    process.signal(Signal::HUP);
+    drop((command, writer));
+    io::copy(&mut output, &mut io::sink()).unwrap();
+    assert_eq!(process.0.wait().unwrap().code(), Some(0));
 }
 
 #[test]
