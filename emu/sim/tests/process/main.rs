@@ -1,7 +1,6 @@
 //! Firmware in a process of its own. Each test is started again to become that process.
 
 // Each defmt string is a section of the program, and Wine loads none with more than 96.
-mod callers;
 #[cfg(not(windows))]
 mod defmt_lines;
 mod faults;

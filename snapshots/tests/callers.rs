@@ -1,4 +1,6 @@
 //! From a pixel or a finding to the line that caused it, by running again.
+//!
+//! These are not among `mino-sim`'s own tests, which are optimised with it. Firmware under test seldom is.
 
 use embedded_graphics::pixelcolor::{BinaryColor, Rgb565};
 use embedded_graphics::prelude::*;
@@ -46,7 +48,7 @@ fn painters<const N: usize>(device: &Device, columns: [u32; N]) -> [Caller; N] {
 /// The comment at the end of its line.
 fn label(caller: &Caller) -> &'static str {
     let call = &caller.stack[0];
-    assert!(call.file.as_ref().is_some_and(|file| file.ends_with("process/callers.rs")), "{caller:#}");
+    assert!(call.file.as_ref().is_some_and(|file| file.ends_with("tests/callers.rs")), "{caller:#}");
     let line = include_str!("callers.rs").lines().nth(call.line.unwrap() as usize - 1).unwrap();
     line.split_once("// ").map_or(line, |(_, label)| label)
 }
@@ -71,7 +73,8 @@ fn a_pixel_leads_past_the_libraries_to_the_line_that_drew_it() {
 
 #[test]
 fn a_buffered_driver_leads_to_its_flush() {
-    let device = Device::looping("buffered", crate::hardware(), |board| {
+    let oled = Hardware::new(Profile::builtin("ssd1306-i2c").unwrap());
+    let device = Device::looping("buffered", oled, |board| {
         let interface = I2CDisplayInterface::new(board.i2c());
         let mut display = Ssd1306::new(interface, DisplaySize128x64, DisplayRotation::Rotate0)
             .into_buffered_graphics_mode();
