@@ -48,29 +48,34 @@ impl Watcher for Diary {
     }
 }
 
-/// Mostly presses and short waits, with one wire fault among them.
-fn scenario(seed: u64, is_fault_allowed: bool) -> String {
+/// Mostly presses and short waits, with one wire fault or crash among them.
+fn scenario(seed: u64, culprit: &str, allowed: &str) -> String {
     let mut random = fastrand::Rng::with_seed(seed);
     let mut pick = || {
         let kinds = if random.usize(..8) == 0 { STEPS.len() } else { 4 };
         STEPS[random.usize(..kinds)]
     };
     let mut steps: Vec<_> = (0..100).map(|_| pick()).collect();
-    steps.insert(random.usize(..steps.len()), "press: [up, stray, up]");
-    let allowed = if is_fault_allowed { "deselected" } else { "" };
+    let faulty = format!("press: [up, {culprit}, up]");
+    steps.insert(random.usize(..steps.len()), &faulty);
     format!("allow: [{allowed}]\nsteps:\n- {}\n", steps.join("\n- "))
 }
 
 #[test]
 fn a_run_tells_the_same_as_in_the_tests_own_process_and_stops_at_the_same_picture() {
     let (together, apart) = (lamp::device(), lamp::device().isolated().unwrap());
-    for seed in 0..12 {
-        let (is_fault_allowed, wants_values) = (seed % 2 == 0, seed % 3 == 0);
-        let scenario = lamp::parse("lamp.yaml", &scenario(seed, is_fault_allowed));
+    let kinds = [
+        ("stray", "deselected", Status::Passed),
+        ("stray", "", Status::Failed),
+        ("stall", "", Status::Failed),
+    ];
+    for (seed, (culprit, allowed, status)) in (0..12).zip(kinds.into_iter().cycle()) {
+        let wants_values = seed % 4 == 0;
+        let scenario = lamp::parse("lamp.yaml", &scenario(seed, culprit, allowed));
         let run = |device: &Device| {
             let mut diary = Diary { wants_values, entries: Vec::new() };
             let report = scenario.run(&mut Emulated::new(device), &RunOptions::default(), &mut diary);
-            assert_eq!(report.status(), if is_fault_allowed { Status::Passed } else { Status::Failed });
+            assert_eq!(report.status(), status);
             (diary.entries, report.last_screen)
         };
         let ((entries, screen), (expected_entries, expected_screen)) = (run(&apart), run(&together));

@@ -13,7 +13,7 @@ use mino_sim::{
 use ssd1306::prelude::*;
 use ssd1306::{I2CDisplayInterface, Ssd1306};
 
-use crate::{hardware, isolated, sleep};
+use crate::{hardware, isolated, log, sleep};
 
 #[test]
 fn statics_start_afresh_at_each_boot_and_belong_to_one_machine() {
@@ -160,4 +160,26 @@ fn foreseen_presses_give_the_same_and_run_no_further_than_a_finding() {
     });
     assert!(plain[2].contains("PressNeverSampled"), "{plain:#?}");
     assert_eq!(foreseen, plain);
+}
+
+#[test]
+fn a_power_cut_among_foreseen_moves_boots_again_and_the_rest_follow() {
+    let hardware = hardware().part("eeprom", |_| Eeprom::new(EepromChip::LC32));
+    let device = isolated(hardware, |board| {
+        for turn in 0..9 {
+            println!("turn {turn}");
+            sleep(board, 100);
+            board.i2c().write(0x50, &[0, 0, turn]).unwrap();
+        }
+    });
+    let mut machine = device.power_on(Options::default());
+    machine.step("cut-power", &Values::from([("eeprom".into(), Value::Number(1))])).unwrap();
+    let ends = [150, 250, 350, 450];
+    machine.foresee(&ends.map(Move::RunUntil));
+    for ms in ends {
+        machine.run_until(ms).unwrap();
+        assert_eq!(machine.now(), ms);
+    }
+    let turns: Vec<_> = log(&mut *machine).into_iter().filter(|line| line.contains("turn")).collect();
+    assert_eq!(turns, ["0:turn 0", "100:turn 1", "200:turn 0", "300:turn 1", "400:turn 2"]);
 }
