@@ -3,7 +3,7 @@
 
 use mino_sim::Move;
 
-use crate::session::{PRESS_MS, SLICE_MS};
+use crate::session::{SLICE_MS, press_ends};
 use crate::{Action, Session, Step};
 
 /// The most steps that are told of at once.
@@ -43,13 +43,14 @@ fn tell<'s>(session: &mut Session<'_>, coming: impl Iterator<Item = &'s Step>) -
 
 /// The calls that the session will make for an action at `at_ms`, unless they depend on what the firmware does.
 fn moves_of(session: &Session<'_>, action: &Action, at_ms: u64) -> Option<Vec<Move>> {
-    let press = |(before, button): (u64, &String)| {
-        let [release_ms, until_ms] =
-            [1, 2].map(|level| at_ms.saturating_add((2 * before + level) * PRESS_MS));
+    let mut down_ms = at_ms;
+    let press = |button: &String| {
+        let [release_ms, until_ms] = press_ends(down_ms);
+        down_ms = until_ms;
         Some(Move::Press { button: session.released_button(button)?.into(), release_ms, until_ms })
     };
     match action {
-        Action::Press(buttons) => (0..).zip(buttons).map(press).collect(),
+        Action::Press(buttons) => buttons.iter().map(press).collect(),
         Action::Wait { ms: ms @ 1..=SLICE_MS } => Some(vec![Move::RunUntil(at_ms.saturating_add(*ms))]),
         _ => None,
     }

@@ -132,8 +132,8 @@ impl<'a> Session<'a> {
             self.release(button)?;
             return self.wait_ms(PRESS_MS);
         }
-        let [down_ms, up_ms, until_ms] =
-            [0, 1, 2].map(|n| self.evidence.game_ms.saturating_add(n * PRESS_MS));
+        let down_ms = self.evidence.game_ms;
+        let [up_ms, until_ms] = press_ends(down_ms);
         if let Some(watcher) = &mut self.watcher {
             watcher.input(down_ms, &Input::Button(name.clone(), ButtonState::Pressed));
             watcher.input(up_ms, &Input::Button(name.clone(), ButtonState::Released));
@@ -404,6 +404,11 @@ impl<'a> Session<'a> {
         let sightings = if only_warns { &mut self.evidence.warnings } else { &mut self.faults };
         Sighting::add(sightings, at_ms, finding, times);
     }
+}
+
+/// When a button that goes down at this time comes up, and when its press is over.
+pub(crate) fn press_ends(down_ms: u64) -> [u64; 2] {
+    [1, 2].map(|levels| down_ms.saturating_add(levels * PRESS_MS))
 }
 
 fn condition(name: &str, expected: impl Display) -> Result<Condition, Fault> {

@@ -220,9 +220,9 @@ impl Machine for Isolated {
     }
 
     fn foresee(&mut self, moves: &[Move]) {
-        let moves: VecDeque<_> = moves.iter().cloned().collect();
         // One alone gains nothing, and would lose the values that come with its reply.
         if moves.len() > 1 {
+            let moves: VecDeque<_> = moves.iter().cloned().collect();
             self.wants_values = false;
             // A crash is found by the first of them.
             if self.send(Order::Moves(moves.clone())).is_ok() {
