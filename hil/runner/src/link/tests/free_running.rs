@@ -85,7 +85,7 @@ fn no_press_is_lost_and_the_run_says_that_it_is_not_lockstep() {
 
 #[test]
 fn a_picture_is_never_half_a_frame_however_short_the_firmwares_pauses() {
-    for pause_ms in [3, 12] {
+    for pause_ms in [0, 3, 12] {
         let twins = Twins::alone(hardware(), Pacing::FreeRunning, move |board| {
             let mut display = display(board.spi_device(), board.dc(), board.delay());
             for (colour, _) in COLOURS.into_iter().cycle() {
