@@ -94,6 +94,8 @@ fn ctrl_c_still_saves_the_recording_and_the_sound_and_keeps_the_earlier_files() 
     window.await_picture("the title", &title());
     window.type_keys(&["Return", "space"]);
     eventually("the game", || (!window.shows(&title())).then_some(()));
+    // The first tone begins with the game, and has no length until time has passed.
+    eventually("the next key", || fs::read_to_string(desk.path("play.yaml")).ok()?.find(": up"));
     rustix::process::kill_process(Pid::from_raw(window.id().cast_signed()).unwrap(), Signal::INT).unwrap();
     assert!(window.await_exit().success());
 
