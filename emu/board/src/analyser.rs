@@ -21,7 +21,7 @@ impl Analyser {
         let mut given = table.need("channels")?.table()?;
         let needed: &[_] = if is_on_i2c { &["scl", "sda"] } else { &["sck", "mosi", "dc"] };
         let mut channels: Vec<(String, String)> = Vec::new();
-        for line in needed.iter().chain(&["cs", "reset", "backlight", "busy"]) {
+        for line in needed.iter().chain(&["cs", "reset", "busy"]) {
             let entry = if needed.contains(line) { Some(given.need(line)?) } else { given.take(line) };
             let Some(entry) = entry else { continue };
             let channel: String = entry.parse()?;

@@ -111,8 +111,17 @@ impl BoardFile {
     pub fn read(path: &Path) -> Result<Self, Error> {
         let text = mino_files::read_text(path, MOST_BYTES)
             .map_err(|cause| Error::Unreadable { path: path.to_owned(), cause })?;
+        Self::parse(&text, path)
+    }
+
+    /// As [`read`](Self::read), given the file's text.
+    ///
+    /// # Errors
+    ///
+    /// If it describes no board.
+    pub fn parse(text: &str, path: &Path) -> Result<Self, Error> {
         let folder = path.parent().unwrap_or(Path::new(""));
-        table::Table::parse(&text)
+        table::Table::parse(text)
             .and_then(|root| sections::board(root, folder))
             .map_err(|table::Mistake { line, cause }| Error::Invalid { path: path.to_owned(), line, cause })
     }

@@ -19,7 +19,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     let (mut panel, mut options) = (Panel::new(&Profile::load(module)?, Start::Black), Options::default());
     options.map = map.parse()?;
     let rate: f64 = rate.parse()?;
-    let mut stream = Stream::new(&panel, rate, width.parse()?, &options)?;
+    let names: Vec<_> = (0..64).map(|channel| format!("D{channel}")).collect();
+    let mut stream = Stream::new(&panel, rate, width.parse()?, &names, &options)?;
     let (mut buffer, mut spent) = (vec![0; 64 * 1024], Duration::ZERO);
     while let count @ 1.. = io::stdin().read(&mut buffer)? {
         let began = Instant::now();

@@ -3,7 +3,7 @@
 //! It reads sigrok's `.sr`, Saleae's `.sal`, DSView's `.dsl`, value change dumps, CSV from an analyser or a
 //! spreadsheet, and the byte-level `.wire` text. Text may be gzipped. The format is told from the content, and
 //! memory use does not depend on the length of the capture. What is wrong with the capture itself is a [`Flaw`].
-//! A [`Stream`] takes the samples of an analyser that is still running.
+//! A [`Stream`] takes the samples of an analyser that is still running, or of a [`Sampler`] that stands in for one.
 //!
 //! ```
 //! use std::io::Cursor;
@@ -25,6 +25,7 @@ mod feed;
 mod flaw;
 mod format;
 mod opening;
+mod sampler;
 mod samples;
 mod stream;
 mod text;
@@ -37,6 +38,7 @@ pub use channels::{ChannelMap, Role};
 pub use error::{Error, Unreadable};
 pub use flaw::Flaw;
 pub use format::Format;
+pub use sampler::Sampler;
 pub use stream::{Stream, StreamError};
 
 /// What cannot be told from a capture, or should not be guessed.

@@ -31,6 +31,10 @@ impl Scanner {
         Self { tables: (0..width).map(table).collect(), tick, seen: 0, last: None, partial: Vec::new() }
     }
 
+    pub(crate) fn skip_to(&mut self, at: Nanos) {
+        self.seen = (at.0 as f64 / self.tick).ceil() as u64;
+    }
+
     /// The time of the next sample.
     pub(crate) fn now(&self) -> Nanos {
         Nanos((self.seen as f64 * self.tick) as u64)

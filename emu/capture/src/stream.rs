@@ -66,7 +66,8 @@ pub enum StreamError {
 /// let mut panel = Panel::new(&Profile::builtin("st7789")?, Start::Black);
 /// let mut options = Options::default();
 /// options.map = "sck=D0,mosi=D1,cs=D2,dc=D3".parse()?;
-/// let mut stream = Stream::new(&panel, 24e6, 1, &options)?;
+/// let names = ["D0", "D1", "D2", "D3"].map(String::from);
+/// let mut stream = Stream::new(&panel, 24e6, 1, &names, &options)?;
 ///
 /// stream.push(&[0b0100; 24_000], &mut panel)?;
 /// panel.settle(stream.now());
@@ -85,7 +86,8 @@ pub struct Stream {
 }
 
 impl Stream {
-    /// For samples of so many bytes, which is one on an analyser with eight channels. The map names them by number.
+    /// For samples of so many bytes, which is one on an analyser with eight channels. `names` has the analyser's
+    /// name for each bit of a sample, from the lowest.
     ///
     /// # Errors
     ///
@@ -94,14 +96,15 @@ impl Stream {
         panel: &Panel,
         rate_hz: f64,
         sample_bytes: usize,
+        names: &[String],
         options: &Options,
     ) -> Result<Self, StreamError> {
         if !((1.0..=1e10).contains(&rate_hz) && (1..=8).contains(&sample_bytes)) {
             let cause = format!("no analyser takes {rate_hz} samples a second, of {sample_bytes} bytes each");
             return Err(Error::BadMap(cause).into());
         }
-        let channels: Vec<_> =
-            (0..8 * sample_bytes).map(|key| Channel { name: format!("D{key}"), key }).collect();
+        let named = names.iter().take(8 * sample_bytes).enumerate();
+        let channels: Vec<_> = named.map(|(key, name)| Channel { name: name.clone(), key }).collect();
         let (decoder, keys) = Decoder::connect(panel, &channels, options, true)?;
         let scanner = Scanner::new(&keys, sample_bytes, 1e9 / rate_hz);
         Ok(Self {
@@ -112,6 +115,13 @@ impl Stream {
             moves: Box::new([0; 256]),
             last: None,
         })
+    }
+
+    /// Has the first sample come at this time, for a panel that has been running.
+    #[must_use]
+    pub fn starting_at(mut self, at: Nanos) -> Self {
+        self.scanner.skip_to(at);
+        self
     }
 
     /// Takes the next bytes, which may end anywhere. Once the bus has been still for a millisecond, the panel has

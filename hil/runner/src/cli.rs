@@ -35,7 +35,7 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    #[cfg(all(unix, feature = "stm32"))]
+    #[cfg(all(unix, feature = "board-file"))]
     Init(crate::commands::init::Args),
     #[cfg(feature = "window")]
     Window(crate::commands::window::Args),
@@ -152,7 +152,7 @@ fn execute(command: Command, device: &Device) -> Result<Status, Fault> {
     match command {
         #[cfg(feature = "window")]
         Command::Window(args) => crate::commands::window::run(&args, device).map(done),
-        #[cfg(all(unix, feature = "stm32"))]
+        #[cfg(all(unix, feature = "board-file"))]
         Command::Init(args) => crate::commands::init::run(&args).map(done),
         #[cfg(unix)]
         Command::InstallRenode(args) => crate::commands::install::run(&args).map(done),

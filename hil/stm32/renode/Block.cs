@@ -148,8 +148,9 @@ namespace Mino.Stm32
             this["ldoen"] = 1;
             if(layout.Kind == "dbgmcu")
             {
-                // Revision V of an H7, which has the features that HALs look for.
-                this[0] = chip.Family == "h7" ? 0x2003_6450u : 0x1000_0000;
+                // Revision V of an H7, which has the features that HALs look for, and an F0's line, which a probe checks.
+                this[0] = chip.Family == "h7" ? 0x2003_6450u : 0x1000_0000u
+                    | Flag(chip.Family == "f0", chip.Name[7] switch { '3' => 0x444u, '4' => 0x445, '5' => 0x440, '7' => 0x448, _ => 0x442 });
             }
         }
 

@@ -137,7 +137,10 @@ namespace Mino.Stm32
             }
             if(address < PeripheralStart && address >> 20 != 0x1FF || address >= ExternalStart && !hasExternalBus)
             {
-                chip.Host.Stop($"had a hard fault: it {verb} 0x{address:x8}, where the chip has nothing");
+                if(!chip.Host.IsObeying)
+                {
+                    chip.Processor.HardFault($"had a hard fault: it {verb} 0x{address:x8}, where the chip has nothing");
+                }
                 return false;
             }
             chip.Host.Unmodelled(address >= ExternalStart ? "external memory" : $"the peripheral at 0x{address & ~0xFFFu:x8}");

@@ -25,6 +25,7 @@ namespace Mino.Stm32
             (Rcc, Exti, Flash) = (All<Rcc>().Single(), All<Exti>().Single(), All<Flash>().Single());
             System = new SystemControl(this);
             Bus = new Bus(this);
+            (Debug, Tracer) = (new DebugCore(this), new Tracer(this));
         }
 
         public IEnumerable<T> All<T>() => Blocks.OfType<T>();
@@ -36,14 +37,18 @@ namespace Mino.Stm32
         // Resets the chip once the instruction or alarm that asks for it is over.
         public void RequestReset(ResetCause cause)
         {
-            if(pendingReset != ResetCause.Power)
-            {
-                pendingReset = cause;
-            }
+            pendingReset = pendingReset < cause ? pendingReset : cause;
             Processor.Break();
         }
 
         public bool IsResetting => pendingReset != null;
+
+        // For what Renode's core cannot take while it runs.
+        public void BetweenInstructions(Action job)
+        {
+            jobs.Enqueue(job);
+            Processor.Break();
+        }
 
         public void Run()
         {
@@ -54,7 +59,18 @@ namespace Mino.Stm32
                     pendingReset = null;
                     Reset(cause);
                 }
-                Processor.Step();
+                while(jobs.TryDequeue(out var job))
+                {
+                    job();
+                }
+                if(Debug.HasTheCore)
+                {
+                    Debug.Step();
+                }
+                else
+                {
+                    Processor.Step();
+                }
             }
         }
 
@@ -73,6 +89,10 @@ namespace Mino.Stm32
         public readonly Flash Flash;
         public readonly SystemControl System;
         public readonly Bus Bus;
+        public readonly DebugCore Debug;
+        public readonly Tracer Tracer;
+        // Whether it runs by itself as on a bench, and not for a scenario that ends at its first fault.
+        public bool IsFree;
         public uint Vectors;
         public Random Random;
 
@@ -103,21 +123,26 @@ namespace Mino.Stm32
 
         private void Reset(ResetCause cause)
         {
-            var isCold = cause == ResetCause.Power;
-            if(isCold)
+            if(cause == ResetCause.Boot)
             {
                 Clock.Restart();
                 Host.PowerOn();
-                Memories.Scramble();
                 Pins.PowerOn();
+                cause = ResetCause.Power;
+            }
+            var isCold = cause == ResetCause.Power;
+            if(isCold)
+            {
+                Memories.Scramble();
                 Bus.PowerOn();
             }
             else
             {
                 Host.Note($"reset by {Causes[(int)cause]}", isOnce: false);
             }
+            Host.ChipReset();
             Rcc.Cause = cause;
-            foreach(var block in Blocks.Where(block => isCold || !(block.Facts.Layout.Kind is "rtc" or "bkp" or "tamp")))
+            foreach(var block in Blocks.Where(block => isCold || !(block.Facts.Layout.Kind is "rtc" or "bkp" or "tamp" or "dbgmcu")))
             {
                 block.Reset();
             }
@@ -126,13 +151,17 @@ namespace Mino.Stm32
             System.Reset();
             Rcc.Distribute(isFresh: true);
             Processor.Reset();
+            Debug.Reset(isCold);
+            Tracer.Reset();
         }
 
+        private readonly Queue<Action> jobs = new();
         private ResetCause? pendingReset;
 
         private static readonly string[] Causes =
-            { "power", "software", "the independent watchdog", "the window watchdog", "waking from standby" };
+            { "power", "its pin", "software", "the independent watchdog", "the window watchdog", "waking from standby" };
     }
 
-    public enum ResetCause { Power, Software, IndependentWatchdog, WindowWatchdog, Standby }
+    // The earlier wins. A boot also starts the clock again.
+    public enum ResetCause { Boot = -1, Power, Pin, Software, IndependentWatchdog, WindowWatchdog, Standby }
 }

@@ -62,7 +62,7 @@ namespace Mino.Stm32
         [Export]
         protected uint DoSemihosting() => processor.Semihost(this[0], this[1]);
 
-        public const int StackPointer = 13, ProgramCounter = 15, Status = 25, Primask = 28, FirstDouble = 42;
+        public const int StackPointer = 13, Link = 14, ProgramCounter = 15, WhichStack = 21, OtherStack = 22, Status = 25, Primask = 28, FirstDouble = 42;
 
         private readonly Processor processor;
         private readonly NVIC nvic;

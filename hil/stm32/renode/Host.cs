@@ -29,15 +29,18 @@ namespace Mino.Stm32
         public Host(string description)
         {
             chip = new Chip(this, description);
-            (clock, tick, writer) = (chip.Clock, new Alarm(chip.Clock, Tick), new BinaryWriter(batch));
+            (clock, tick, writer, port) = (chip.Clock, new Alarm(chip.Clock, Tick), new BinaryWriter(batch), new DebugPort(chip));
         }
 
         public long Ticks { get; private set; }
 
-        public void Serve(int port)
+        // Whether it is the runner that is touching the chip, and not the firmware.
+        public bool IsObeying { get; private set; }
+
+        public void Serve(int runner)
         {
             var client = new TcpClient { NoDelay = true };
-            client.Connect(IPAddress.Loopback, port);
+            client.Connect(IPAddress.Loopback, runner);
             stream = client.GetStream();
             reader = new BinaryReader(new BufferedStream(stream));
             Obey();
@@ -57,6 +60,8 @@ namespace Mino.Stm32
             tick.At(0);
         }
 
+        public void ChipReset() => Emit(Record.Reset, clock.Now, 0, 0);
+
         public void Pin(int pin, bool? driven, bool? pull)
         {
             static int Code(bool? level) => level switch { null => 0, false => 1, true => 2 };
@@ -69,7 +74,7 @@ namespace Mino.Stm32
             {
                 Append(Record.Parallel, 0, 0, (byte)parallelByte, clock.Now);
             }
-            else if(bit < 0 && (wired[pin] != Wiring.None || isSurveying))
+            else if(bit < 0 && (wired[pin] != Wiring.None || isSurveying || chip.IsFree))
             {
                 Emit(Record.Pin, clock.Now, pin, Code(driven) | Code(pull) << 2);
                 NoteTraffic(wired[pin] is Wiring.Display or Wiring.Data);
@@ -191,9 +196,9 @@ namespace Mino.Stm32
         // Whether the firmware has slept, or looked at a clock, in this millisecond.
         public bool HasWaited;
 
-        private enum Record : byte { Sync = 1, SpiExchange, I2cStart, I2cRead, Voltage, Stop, Pin, Wave, Spi, Parallel, I2cWrite, I2cStop, Uart, Log, Rtt, Rest, Sampled, Value, Stack, Note, Unmodelled, Stuck, Parked, CoreClock }
+        private enum Record : byte { Sync = 1, SpiExchange, I2cStart, I2cRead, Voltage, Reply, Stop, Reset, Pin, Wave, Spi, Parallel, I2cWrite, I2cStop, Uart, Log, Rtt, Rest, Sampled, Value, Stack, Note, Unmodelled, Stuck, Parked, CoreClock }
 
-        private enum Order : byte { Go = 1, Survey, Wire, Answerer, Parallel, Watch, Rtt, Erase, Load, Boot, Level, Receive }
+        private enum Order : byte { Go = 1, Survey, Wire, Answerer, Parallel, Watch, Rtt, Erase, Load, Boot, Level, Receive, Free, Swd, Read, Write, Hold, Ground, Trace, Press }
 
         private enum Wiring : byte { None, Plain, Display, Data, Reactive }
 
@@ -207,6 +212,7 @@ namespace Mino.Stm32
         private void Tick()
         {
             var (isWhole, now) = (clock.Now >= nextMillisecond, clock.Now);
+            var hasWaited = HasWaited;
             Ticks++;
             if(isWhole)
             {
@@ -220,9 +226,10 @@ namespace Mino.Stm32
                 }
                 HasWaited = false;
             }
-            if(now >= until || isWhole && isStale)
+            // probe-rs gives a call only so much real time, which a busy host cannot promise.
+            if((now >= until || isWhole && isStale) && !chip.Debug.IsInCall)
             {
-                Ask(Record.Sync, 0, 0);
+                Ask(Record.Sync, hasWaited ? 1 : 0, 0, bytes: chip.IsFree ? BitConverter.GetBytes(chip.Processor.Instructions) : null);
             }
             SetTick();
         }
@@ -287,7 +294,7 @@ namespace Mino.Stm32
 
         private uint Ask(Record kind, int first, int second, double? time = null, byte[] bytes = null)
         {
-            if(isCutOff)
+            if(isCutOff || IsObeying)
             {
                 return 0;
             }
@@ -296,13 +303,19 @@ namespace Mino.Stm32
                 EmitLooks();
                 voltages.Clear();
             }
-            Emit(kind, time ?? clock.Now, first, second, bytes);
-            batch.WriteTo(stream);
-            batch.SetLength(0);
-            isStale = false;
+            Send(kind, time ?? clock.Now, first, second, bytes);
+            (isStale, IsObeying) = (false, true);
             var answer = Obey();
+            IsObeying = false;
             SetTick();
             return answer;
+        }
+
+        private void Send(Record kind, double time, int first, int second, byte[] bytes)
+        {
+            Emit(kind, time, first, second, bytes);
+            batch.WriteTo(stream);
+            batch.SetLength(0);
         }
 
         private void EmitLooks()
@@ -397,7 +410,7 @@ namespace Mino.Stm32
                 case Order.Boot:
                     // Whatever the chip was in the middle of runs out unheard.
                     (chip.Random, chip.Vectors, isTracing, isCutOff) = (new Random((int)(time ^ time >> 32)), first, second != 0, true);
-                    chip.RequestReset(ResetCause.Power);
+                    chip.RequestReset(ResetCause.Boot);
                     return 0;
                 case Order.Level:
                     chip.Pins.Hear((int)first, second != 0);
@@ -405,13 +418,57 @@ namespace Mino.Stm32
                 case Order.Receive:
                     chip.All<Usart>().ToList().ForEach(usart => usart.Hear((int)first, bytes));
                     break;
+                case Order.Free:
+                    chip.IsFree = true;
+                    break;
+                default:
+                    var writes = chip.Debug.Writes;
+                    var reply = Meddle(order, time, first, second, bytes);
+                    Send(Record.Reply, clock.Now, order is Order.Swd or Order.Read && chip.Debug.Writes == writes || order == Order.Press ? 0 : 1, 0, reply);
+                    break;
                 }
             }
+        }
+
+        // What is done to a chip on a bench.
+        private byte[] Meddle(Order order, ulong time, uint first, uint second, byte[] bytes)
+        {
+            switch(order)
+            {
+            case Order.Swd:
+                return port.Serve(bytes);
+            case Order.Read:
+                return Enumerable.Range(0, (int)second).SelectMany(word => BitConverter.GetBytes(chip.Debug.Read(first + 4 * (uint)word))).ToArray();
+            case Order.Write when chip.Memories.From(first).Length >= bytes.Length:
+                chip.Memories.Load(first, bytes);
+                chip.Processor.IsDisturbed = true;
+                break;
+            case Order.Write:
+                for(var done = 0; done + 4 <= bytes.Length; done += 4)
+                {
+                    chip.Debug.Write(first + (uint)done, BitConverter.ToUInt32(bytes, done), 4);
+                }
+                break;
+            case Order.Hold:
+                chip.Debug.Hold(first != 0, second != 0 ? ResetCause.Power : ResetCause.Pin);
+                break;
+            case Order.Ground:
+                chip.Pins.Ground((int)first, second != 0);
+                break;
+            case Order.Trace:
+                chip.Tracer.WriteTo(Encoding.UTF8.GetString(bytes), first);
+                break;
+            case Order.Press:
+                chip.Tracer.Press((int)first, time);
+                break;
+            }
+            return null;
         }
 
         private readonly Chip chip;
         private readonly Clock clock;
         private readonly Alarm tick;
+        private readonly DebugPort port;
         private readonly BinaryWriter writer;
         private readonly MemoryStream batch = new();
         private readonly byte[] run = new byte[4096];

@@ -70,6 +70,16 @@ namespace Mino.Stm32
             chip.Processor.IsDisturbed |= Settle(pin);
         }
 
+        // A switch to ground, which wins over all else.
+        public void Ground(int pin, bool isClosed)
+        {
+            if(pin != None)
+            {
+                grounded[pin] = isClosed;
+                chip.Processor.IsDisturbed |= Settle(pin);
+            }
+        }
+
         public const int None = 255;
 
         public readonly Port[] Ports = new Port[16];
@@ -78,7 +88,7 @@ namespace Mino.Stm32
 
         private bool Settle(int pin)
         {
-            var level = states[pin].Driven ?? outside[pin] ?? states[pin].Pull ?? false;
+            var level = !grounded[pin] && (states[pin].Driven ?? outside[pin] ?? states[pin].Pull ?? false);
             if(level == Level(pin))
             {
                 return false;
@@ -95,6 +105,7 @@ namespace Mino.Stm32
 
         private readonly Chip chip;
         private readonly (bool? Driven, bool? Pull)[] states = new (bool?, bool?)[256];
+        private readonly bool[] grounded = new bool[256];
         private readonly bool?[] outside = new bool?[256];
         private readonly (double Hz, double Duty)[] waves = new (double, double)[256];
     }
@@ -122,8 +133,15 @@ namespace Mino.Stm32
             {
                 this[MODER] = uint.MaxValue;
             }
+            if(!isF1 && index == 0)
+            {
+                this[MODER] = this[MODER] & ~DebugPins | DebugModes;
+            }
             Apply(0xFFFF);
         }
+
+        // Whether PA13 and PA14 are still a probe's.
+        public bool HasDebugPins => isF1 ? chip.Find("AFIO")["swj_cfg"] != 4 : (this[MODER] & DebugPins) == DebugModes;
 
         public uint Inputs { get; private set; }
 
@@ -208,6 +226,7 @@ namespace Mino.Stm32
         private uint analogue, alternate, pulled;
 
         private const int MODER = 0x00, OTYPER = 0x04, PUPDR = 0x0C, AFR = 0x20;
+        private const uint DebugPins = 0x3C00_0000, DebugModes = 0x2800_0000;
     }
 
     // The 16 lines that come from pins. Other peripherals raise their interrupts without it.

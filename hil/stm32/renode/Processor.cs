@@ -66,11 +66,17 @@ namespace Mino.Stm32
             {
                 // A wait that an interrupt has already ended only shows at the next attempt.
                 var isWaiting = Instructions == before && !IsDisturbed;
-                if(!chip.IsResetting && waits.IsAtBranchToItself)
+                if(IsHeld)
+                {
+                    return;
+                }
+                if(waits.IsAtBranchToItself)
                 {
                     waits.JudgeEndlessLoop();
                     chip.Host.HasWaited = true;
+                    chip.Tracer.Sleep(true);
                     clock.RunTo(isWaiting || IsMasked ? clock.Next : clock.Now);
+                    chip.Tracer.Sleep(false);
                 }
                 else if(isWaiting)
                 {
@@ -86,7 +92,7 @@ namespace Mino.Stm32
         // Runs at most so many instructions. False if the core has gone to sleep, or is not to go on.
         public bool Execute(long instructions)
         {
-            if(chip.IsResetting)
+            if(IsHeld)
             {
                 return false;
             }
@@ -96,9 +102,9 @@ namespace Mino.Stm32
             CatchUp(0);
             if(result == ExecutionResult.Aborted)
             {
-                chip.Host.Stop($"had a hard fault: it jumped to 0x{Core[Core.ProgramCounter]:x8}, where the chip has no memory");
+                HardFault($"had a hard fault: it jumped to 0x{Core[Core.ProgramCounter]:x8}, where the chip has no memory");
             }
-            return result != ExecutionResult.WaitingForInterrupt && !chip.IsResetting;
+            return result != ExecutionResult.WaitingForInterrupt && !IsHeld;
         }
 
         // Ends the slice, and any wait.
@@ -128,6 +134,10 @@ namespace Mino.Stm32
         public uint Read(uint address, int size)
         {
             CatchUp(AccessInstructions);
+            if(chip.Tracer.IsOn)
+            {
+                chip.Tracer.AwaitWires(address);
+            }
             var value = chip.Bus.Read(address, size);
             waits.NoteRead(address, value);
             return value;
@@ -143,13 +153,31 @@ namespace Mino.Stm32
 
         public void Fault(int exception)
         {
+            if(exception == 12 && chip.Debug.IsEnabled)
+            {
+                chip.Debug.Breakpoint();
+                return;
+            }
             var status = Core.FaultStatus;
-            chip.Host.Stop(
+            HardFault(
                 exception == 12 ? "stopped at a breakpoint instruction, which with no debugger is a hard fault"
                 : exception == 4 ? $"had a hard fault: the memory protection refused 0x{((status & 0x80) != 0 ? Core.MemoryFaultAddress : Core[Core.ProgramCounter]):x8}"
                 : (status & 1 << 19) != 0 ? "had a hard fault: it used the floating-point unit, which is off or which this chip lacks"
                 : (status & 1 << 17) != 0 ? "had a hard fault: it jumped to an even address, as a null or damaged pointer is"
                 : "had a hard fault: an undefined instruction");
+        }
+
+        // A scenario ends here, where the cause is still known. On a bench the firmware's handler runs.
+        public void HardFault(string what)
+        {
+            if(chip.IsFree)
+            {
+                chip.Debug.Fault();
+            }
+            else
+            {
+                chip.Host.Stop(what);
+            }
         }
 
         // Writes go to the log, as under a debugger.
@@ -175,6 +203,8 @@ namespace Mino.Stm32
         public readonly NVIC Nvic;
         // Whether something has happened that the core may be waiting for.
         public bool IsDisturbed;
+
+        private bool IsHeld => chip.IsResetting || chip.Debug.HasTheCore;
 
         private void EndSlice()
         {
@@ -202,11 +232,13 @@ namespace Mino.Stm32
                 chip.Rcc.Stop(true);
             }
             chip.Pins.WakesFromStandby = isStandby;
+            chip.Tracer.Sleep(true);
             while(!IsDisturbed || isStandby && !chip.IsResetting && !chip.All<Rtc>().Any(rtc => rtc.IsRinging))
             {
                 (IsDisturbed, chip.Host.HasWaited) = (false, true);
                 clock.RunTo(clock.Next);
             }
+            chip.Tracer.Sleep(false);
             chip.Pins.WakesFromStandby = false;
             if(isDeep)
             {

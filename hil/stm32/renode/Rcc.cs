@@ -222,7 +222,7 @@ namespace Mino.Stm32
         private Gate[] gates;
         private bool isStopped;
 
-        private static readonly string[] CauseFlags = { "pin|pad|por|bor|pwr", "pin|pad|sft1?", "pin|pad|i?wdg1?", "pin|pad|wwdg1?", "none" };
+        private static readonly string[] CauseFlags = { "pin|pad|por|bor|pwr", "pin|pad", "pin|pad|sft1?", "pin|pad|i?wdg1?", "pin|pad|wwdg1?", "none" };
         private static readonly double[] MsiHz = { 1e5, 2e5, 4e5, 8e5, 1e6, 2e6, 4e6, 8e6, 16e6, 24e6, 32e6, 48e6 };
     }
 }

@@ -35,6 +35,8 @@ namespace Mino.Stm32
 
         protected abstract Format ReadSettings();
 
+        protected abstract bool IsMaster { get; }
+
         protected abstract bool MayShift { get; }
 
         protected abstract int Capacity { get; }
@@ -50,6 +52,11 @@ namespace Mino.Stm32
 
         protected void Update()
         {
+            // Only an analyser sees where the clock rests.
+            if(chip.IsFree && !shift.IsSet && IsMaster)
+            {
+                chip.Pins.Drive(route & 0xFF, Settings.Mode >= 2);
+            }
             if(!shift.IsSet && Hz > 0 && MayShift && (!Settings.Sends || sending.Count >= FrameBytes))
             {
                 (format, frame) = (Settings, Settings.Sends ? Take(sending, FrameBytes) : uint.MaxValue);
@@ -133,7 +140,7 @@ namespace Mino.Stm32
         private readonly Alarm shift;
         private Format format, settings;
         private uint frame;
-        private int route;
+        private int route = Pins.None;
     }
 
     // With one buffer each way (RM0090, chapter 28), or with FIFOs of four bytes (RM0351, chapter 42).
@@ -203,7 +210,9 @@ namespace Mino.Stm32
             return new(bits, 2 << (int)(control >> 3 & 7), control & 3, Bit(control, 7), isOneLine ? isOutput : !Bit(control, 10), !(isOneLine && isOutput));
         }
 
-        protected override bool MayShift => Bit(this[CR1], SPE) && Bit(this[CR1], MSTR);
+        protected override bool IsMaster => Bit(this[CR1], MSTR);
+
+        protected override bool MayShift => Bit(this[CR1], SPE) && IsMaster;
 
         protected override int Capacity => hasFifo ? 4 : FrameBytes;
 
@@ -302,7 +311,9 @@ namespace Mino.Stm32
                 lines == 3 ? isOutput : lines != 2, lines == 3 ? !isOutput : lines != 1);
         }
 
-        protected override bool MayShift => (this[CR1] & CSTART) != 0 && Bit(this[CFG2], 22) && (Settings.Sends || received.Count + FrameBytes <= Capacity);
+        protected override bool IsMaster => Bit(this[CFG2], 22);
+
+        protected override bool MayShift => (this[CR1] & CSTART) != 0 && IsMaster && (Settings.Sends || received.Count + FrameBytes <= Capacity);
 
         protected override int Capacity => Name[3] <= '3' ? 16 : 8;
 

@@ -46,7 +46,7 @@ namespace Mino.Stm32
         public void Look()
         {
             var began = clock.Now;
-            if(FindLoop() && IsUnchangedByARound())
+            if(!chip.Tracer.IsOn && FindLoop() && IsUnchangedByARound())
             {
                 Jump();
             }
@@ -141,7 +141,7 @@ namespace Mino.Stm32
             var isBare = Code(0) is BranchToItself or BranchOverOne || Code(0) is Nop or OldNop && Code(2) == BranchOverOne;
             var isMasked = processor.IsMasked || isBare && processor.Nvic.BASEPRI_NS != 0;
             var isInHandler = ActiveException != 0 && isBare;
-            if(!isMasked && !isBare || (watchdogs ??= chip.All<IWatchdog>().ToArray()).Any(watchdog => watchdog.IsRunning))
+            if(chip.IsFree || !isMasked && !isBare || (watchdogs ??= chip.All<IWatchdog>().ToArray()).Any(watchdog => watchdog.IsRunning))
             {
                 return;
             }
@@ -172,7 +172,7 @@ namespace Mino.Stm32
         // As when `HAL_Delay` is called by a handler that SysTick cannot interrupt.
         private void JudgeHandler()
         {
-            if(!isNoted && waitedFor == InHandler && clock.Now - waitedSince >= NotedAfter)
+            if(!chip.IsFree && !isNoted && waitedFor == InHandler && clock.Now - waitedSince >= NotedAfter)
             {
                 chip.Host.Stuck($"has waited for {NotedAfter / Clock.Millisecond} ms in {Handler}");
                 isNoted = true;
@@ -182,7 +182,7 @@ namespace Mino.Stm32
         private void JudgePolling()
         {
             var waited = clock.Now - waitedSince;
-            if(waitedFor == 0 || waited < (isNoted ? StuckAfter : NotedAfter) || waitedFor >= SystemControl.Start)
+            if(chip.IsFree || waitedFor == 0 || waited < (isNoted ? StuckAfter : NotedAfter) || waitedFor >= SystemControl.Start)
             {
                 return;
             }

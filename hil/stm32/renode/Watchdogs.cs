@@ -13,13 +13,28 @@ namespace Mino.Stm32
 
         public override bool IsGated => false;
 
-        public bool IsRunning => bite.IsSet;
+        public bool IsRunning => bite.IsSet || left != null;
 
         public override void Reset()
         {
             base.Reset();
             bite.Cancel();
-            (this[RLR], this[WINR], isUnlocked) = (0xFFF, 0xFFF, false);
+            (this[RLR], this[WINR], isUnlocked, left) = (0xFFF, 0xFFF, false, null);
+        }
+
+        // While a debugger has halted the core, if DBGMCU says so.
+        public void Freeze(bool isFrozen)
+        {
+            if(isFrozen && bite.IsSet)
+            {
+                left = bite.Due - clock.Now;
+                bite.Cancel();
+            }
+            else if(!isFrozen && left is double nanos)
+            {
+                left = null;
+                bite.After(nanos);
+            }
         }
 
         // A loop that feeds it may be skipped, though not for so long that it bites.
@@ -48,6 +63,7 @@ namespace Mino.Stm32
         private double Timeout => (this[RLR] + 1) * (4 << (int)Math.Min(this[PR] & 7, 6)) * Clock.Second / chip.Rcc.LsiHz;
 
         private readonly Alarm bite;
+        private double? left;
         private bool isUnlocked;
 
         private const int KR = 0x00, PR = 0x04, RLR = 0x08, SR = 0x0C, WINR = 0x10;

@@ -9,8 +9,7 @@ use mino_sim::chip::{Naming, Pin};
 use mino_sim::{Emulator, Options, Value, Values};
 use object::{Object, ObjectSymbol};
 
-use crate::image::{self, Elf};
-use crate::{Binary, Error, platform};
+use crate::{Binary, Error, image, platform};
 
 const RUN_MS: u64 = 3_000;
 const MOST_IOC_BYTES: u64 = 1 << 20;
@@ -98,7 +97,7 @@ fn chip_named_in(bytes: &[u8]) -> Option<String> {
 
 /// The controllers that the firmware's functions are named after.
 fn drivers(bytes: &[u8]) -> Vec<String> {
-    let Ok(elf) = Elf::parse(bytes) else { return Vec::new() };
+    let Ok(elf) = object::File::parse(bytes) else { return Vec::new() };
     let mut drivers = Vec::new();
     for name in elf.symbols().filter_map(|symbol| symbol.name().ok()).map(str::to_lowercase) {
         let named = CONTROLLERS.iter().find_map(|start| name.find(start));

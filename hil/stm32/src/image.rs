@@ -3,11 +3,12 @@
 use std::fs::File;
 use std::io::Read;
 use std::ops::Range;
-use std::path::{Path, PathBuf};
+use std::path::Path;
+use std::sync::Arc;
 
-use object::elf::{ELFMAG, EM_ARM, PT_LOAD, SHF_ALLOC, SHT_NOBITS};
-use object::read::elf::{ElfFile32, FileHeader, ProgramHeader, SectionHeader};
-use object::{Endianness, Object, ObjectSymbol};
+use mino_elf::Program;
+use object::elf::ELFMAG;
+use object::{Architecture, Object};
 
 use crate::platform::{Platform, holds};
 
@@ -15,12 +16,10 @@ const MOST_BYTES: u64 = 256 << 20;
 /// Where the flash of any STM32 lies.
 const ANY_FLASH: Range<u64> = 0x0800_0000..0x0840_0000;
 
-pub(crate) type Elf<'a> = ElfFile32<'a, Endianness>;
-
+/// By default, a blank one.
+#[derive(Default)]
 pub(crate) struct Image {
-    pub(crate) path: PathBuf,
-    /// The whole file.
-    pub(crate) bytes: Vec<u8>,
+    pub(crate) program: Arc<Program>,
     /// Addresses and what is stored there, in order.
     pub(crate) pieces: Vec<(u64, Vec<u8>)>,
 }
@@ -49,26 +48,18 @@ impl Image {
         } else {
             return Err("not an ELF file, and its name ends in neither .hex nor .bin".into());
         };
-        Ok(Self { path: path.into(), bytes, pieces: fitted(pieces, platform)? })
-    }
-
-    pub(crate) fn elf(&self) -> Option<Elf<'_>> {
-        Elf::parse(&*self.bytes).ok()
-    }
-
-    pub(crate) fn symbol(&self, name: &str) -> Option<u32> {
-        Some(self.elf()?.symbol_by_name(name)?.address() as u32)
+        Ok(Self { program: Program::new(path, bytes).into(), pieces: fitted(pieces, platform)? })
     }
 
     /// Firmware that was linked to follow a bootloader starts as that would start it.
     pub(crate) fn vector_table(&self) -> u32 {
-        self.pieces[0].0 as u32
+        self.pieces.first().map_or(ANY_FLASH.start, |(start, _)| *start) as u32
     }
 
     pub(crate) fn build(&self) -> String {
         let mut sum = flate2::Crc::new();
         self.pieces.iter().for_each(|(_, bytes)| sum.update(bytes));
-        let id = self.elf().and_then(|elf| elf.build_id().ok()?).map(<[u8]>::to_vec);
+        let id = self.program.elf().and_then(|elf| elf.build_id().ok()?).map(<[u8]>::to_vec);
         id.unwrap_or_else(|| sum.sum().to_be_bytes().into())
             .iter()
             .map(|byte| format!("{byte:02x}"))
@@ -76,27 +67,12 @@ impl Image {
     }
 }
 
-/// Goes by sections, since a segment may begin with the file's own header.
 fn from_elf(bytes: &[u8]) -> Result<Vec<(u64, Vec<u8>)>, String> {
-    let elf =
-        Elf::parse(bytes).map_err(|error| format!("not a whole ELF file for a 32-bit chip ({error})"))?;
-    let endian = elf.endian();
-    if elf.elf_header().e_machine(endian) != EM_ARM {
+    let segments = mino_elf::segments(bytes).map_err(|error| error.to_string())?;
+    if !object::File::parse(bytes).is_ok_and(|elf| elf.architecture() == Architecture::Arm) {
         return Err("not a program for an Arm core".into());
     }
-    let is_stored = |section: &&object::elf::SectionHeader32<_>| {
-        section.sh_flags(endian) & SHF_ALLOC != 0 && section.sh_type(endian) != SHT_NOBITS
-    };
-    let stored: Vec<_> =
-        elf.elf_section_table().iter().filter(is_stored).map(|section| section.sh_offset(endian)).collect();
-    let mut pieces = Vec::new();
-    for segment in elf.elf_program_headers().iter().filter(|segment| segment.p_type(endian) == PT_LOAD) {
-        let data = segment.data(endian, bytes).map_err(|()| "the file is cut short")?;
-        let first = stored.iter().filter_map(|offset| offset.checked_sub(segment.p_offset(endian))).min();
-        let skipped = first.map_or(0, |first| data.len().min(first as usize));
-        pieces.push((u64::from(segment.p_paddr(endian)) + skipped as u64, data[skipped..].to_vec()));
-    }
-    Ok(pieces)
+    Ok(segments.into_iter().map(|(address, bytes)| (address.into(), bytes)).collect())
 }
 
 fn from_hex(text: &str) -> Result<Vec<(u64, Vec<u8>)>, String> {

@@ -4,15 +4,15 @@
 //! tells what happens on its pins. A stand-in firmware does the same on the emulator's board at the same times, and
 //! tells Renode what the board answers. So the panel, the parts and the checks are the emulator's own.
 //!
-//! The caller starts Renode on [`Binary::files`] and [`SCRIPT`], and hands the connection to [`Binary::on`].
+//! The caller starts Renode on [`Binary::files`] and [`SCRIPT`], and hands the connection to [`Binary::on`], or to
+//! [`Bench::new`] for a chip that runs by itself.
 
+mod bench;
 mod guess;
 mod image;
 mod platform;
 mod protocol;
 mod replay;
-mod stack;
-mod variables;
 
 use std::collections::BTreeSet;
 use std::net::TcpStream;
@@ -20,14 +20,16 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use mino_board::BoardFile;
+use mino_elf::Variable;
 use mino_sim::chip::{CONSOLE, FLASH};
 use mino_sim::{Device, Part};
 
+use self::bench::Surroundings;
+pub use self::bench::{Bench, Gone, Signal};
 pub use self::guess::Survey;
 use self::image::Image;
 use self::platform::Platform;
 use self::protocol::Connection;
-use self::variables::Variable;
 
 macro_rules! joined {
     ($($file:ident)+) => {
@@ -36,8 +38,8 @@ macro_rules! joined {
 }
 
 const SOURCE: &str = joined!(
-    Usings Adc Arithmetic Block Bus Chip Clock Core Dma Facts Flash Host I2c Memories Pins Processor Rcc Rtc Spi
-    SystemControl Timer Usart Waits Watchdogs
+    Usings Adc Arithmetic Block Bus Chip Clock Core DebugCore DebugPort Dma Facts Flash Host I2c Memories Pins
+    Processor Rcc Rtc Spi SystemControl Timer Tracer Usart Waits Watchdogs
 );
 /// What Renode's console is to be given, with a loopback port in `$port`.
 pub const SCRIPT: &str = "include @Platform.cs\nlogLevel 3\nemulation ServeMino $port\n";
@@ -90,12 +92,21 @@ impl Binary {
     ///
     /// If the board's chip is unknown, or the file is no firmware for it.
     pub fn open(path: &Path, board: &BoardFile) -> Result<Self, Error> {
-        let platform = Platform::of(&board.chip.name, board.crystal)?;
-        let image = Image::open(path, &platform).map_err(|cause| Error::File { path: path.into(), cause })?;
-        let variables = variables::of(&image, &platform, &board.wiring);
-        let mut board = board.clone();
+        let blank = Self::blank(board)?;
+        let image =
+            Image::open(path, &blank.platform).map_err(|cause| Error::File { path: path.into(), cause })?;
+        Ok(Self { variables: image.program.variables(&board.wiring), image, ..blank })
+    }
+
+    /// No firmware at all, for a [`Bench`].
+    ///
+    /// # Errors
+    ///
+    /// If the board's chip is unknown.
+    pub fn blank(board: &BoardFile) -> Result<Self, Error> {
+        let (platform, mut board) = (Platform::of(&board.chip.name, board.crystal)?, board.clone());
         board.hardware = board.hardware.part(FLASH, |_| Absent).part(CONSOLE, |_| Absent);
-        Ok(Self { board, platform, image, variables, known_inputs: Vec::new() })
+        Ok(Self { board, platform, image: Image::default(), variables: Vec::new(), known_inputs: Vec::new() })
     }
 
     /// The names and texts of the files that Renode is to start among.
@@ -110,6 +121,7 @@ impl Binary {
             boots: 0,
             unmodelled: BTreeSet::new(),
             crystal_core_hz: None,
+            surroundings: None,
         };
         Running(Arc::new((self, Mutex::new(state))))
     }
@@ -125,13 +137,15 @@ struct State {
     unmodelled: BTreeSet<String>,
     /// In a survey, the core's clock once that comes from the crystal.
     crystal_core_hz: Option<u32>,
+    /// On a bench, until the boot takes them.
+    surroundings: Option<Surroundings>,
 }
 
 impl Running {
     /// The board with this binary on it. It must stay in this process.
     pub fn device(&self) -> Device {
         let (running, binary) = (self.clone(), self.binary());
-        let name = binary.image.path.file_stem().unwrap_or_default().to_string_lossy();
+        let name = binary.image.program.path().file_stem().unwrap_or_default().to_string_lossy();
         binary.board.device(&mino_files::printable(&name), move || replay::run(&running))
     }
 

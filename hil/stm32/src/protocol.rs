@@ -11,6 +11,7 @@ use std::time::Duration;
 /// Renode runs only a few milliseconds for each answer, but the computer may be busy.
 const ANSWER_LIMIT: Duration = Duration::from_secs(60);
 const MOST_BYTES: u32 = 1 << 20;
+pub(crate) const NO_PIN: u8 = 255;
 
 macro_rules! kinds {
     ($($(#[$doc:meta])* $name:ident,)+) => {
@@ -23,7 +24,7 @@ macro_rules! kinds {
 }
 
 kinds! {
-    /// Asks for the inputs, and for time to run in.
+    /// Whether the firmware has waited; on a bench, its count of instructions. Asks for the inputs, and for time to run in.
     Sync,
     /// As `Spi`, and asks for the byte that comes back.
     SpiExchange,
@@ -32,8 +33,11 @@ kinds! {
     I2cRead,
     /// Asks for the millivolts on a pin.
     Voltage,
+    /// Whether the chip should now have a turn; what a bench's order came to. Further orders follow.
+    Reply,
     /// Why the firmware cannot go on. It is the last kind of question, and is not answered.
     Stop,
+    Reset,
     /// A pin; how it is driven, and above that pulled, each in two bits: not at all, low or high.
     Pin,
     /// A pin, and its high time in 65,536ths; the rate.
@@ -98,6 +102,22 @@ pub(crate) enum Order {
     Level,
     /// A pin; the bytes that come in on it.
     Receive,
+    /// The chip is on a bench. Each order after this one is for that, and gets a [`Kind::Reply`].
+    Free,
+    /// Transfers for the debug port.
+    Swd,
+    /// An address; how many words.
+    Read,
+    /// An address; what to write.
+    Write,
+    /// Whether the reset pin is low; whether the power has been cut.
+    Hold,
+    /// A pin; whether it is grounded.
+    Ground,
+    /// The address of the link's marks; a path.
+    Trace,
+    /// When, from now; a pin.
+    Press,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

@@ -5,20 +5,19 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 use std::rc::Rc;
 
-use defmt_decoder::{DecodeError, StreamDecoder, Table};
 use embedded_hal::spi::SpiBus as _;
+use mino_elf::{Log, Stack};
 use mino_sim::chip::{self, End, Pin, Serial, SpiPins, Wiring, replay};
 use mino_sim::hal::{I2c, SpiBus};
 use mino_sim::panel::{Level, SpiSettings};
 use mino_sim::{Ack, Board, Direction};
 
-use crate::protocol::{Kind, Order, Orders, Record, Wired};
-use crate::stack::Tracer;
+use crate::bench::{Signal, Surroundings};
+use crate::protocol::{Kind, NO_PIN, Order, Orders, Record, Wired};
 use crate::{Binary, Running};
 
 /// Renode runs no further than this without an answer, so that its records stay few and Ctrl-C is heard.
 const LONGEST_RUN_NANOS: u64 = 20_000_000;
-const NO_PIN: u8 = 255;
 /// A firmware that ends in one of these has failed.
 const DEAD_ENDS: [&str; 8] = [
     "Error_Handler",
@@ -31,11 +30,14 @@ const DEAD_ENDS: [&str; 8] = [
     "vApplicationStackOverflowHook",
 ];
 
-struct Replay<'a> {
+pub(crate) struct Replay<'a> {
     running: &'a Running,
     binary: &'a Binary,
-    board: Board,
-    orders: Orders,
+    pub(crate) board: Board,
+    boot: u64,
+    pub(crate) orders: Orders,
+    /// On a bench.
+    pub(crate) surroundings: Option<Surroundings>,
     /// The pins that the board may drive, each with the level that Renode was last told.
     inputs: Vec<(Pin, Option<Level>)>,
     /// Each button's pin, and its level at power-on if it needs the chip's pull.
@@ -44,8 +46,8 @@ struct Replay<'a> {
     spis: BTreeMap<(u32, u32), SpiBus>,
     i2c: Option<I2c>,
     serials: BTreeMap<u32, (u32, Serial)>,
-    tracer: Rc<RefCell<Tracer>>,
-    defmt: Option<Box<dyn StreamDecoder + Send + Sync + 'a>>,
+    stack: Rc<RefCell<Stack>>,
+    log: Log,
     /// Whether the firmware has used a bus since it last paused.
     is_drawing: bool,
 }
@@ -53,41 +55,36 @@ struct Replay<'a> {
 /// One boot, which ends when the board's power is cut or the firmware stops.
 pub(crate) fn run(running: &Running) {
     let (binary, board) = (running.binary(), Board::current().expect("this is a device's firmware"));
-    let table = Table::parse(&binary.image.bytes).ok().flatten();
-    let tracer = Rc::new(RefCell::new(Tracer::new(running.clone())));
-    let traced = tracer.clone();
-    replay::name_callers(move || traced.borrow_mut().callers());
+    let stack = Rc::new(RefCell::new(Stack::new(binary.image.program.clone())));
+    let traced = stack.clone();
+    replay::name_callers(move || traced.borrow().callers());
     let mut session = Replay {
         running,
         binary,
         board,
+        boot: 0,
         orders: Orders::default(),
+        surroundings: running.state().surroundings.take(),
         inputs: Vec::new(),
         buttons: BTreeMap::new(),
         pulled: BTreeSet::new(),
         spis: BTreeMap::new(),
         i2c: None,
         serials: BTreeMap::new(),
-        tracer,
-        defmt: table.as_ref().map(Table::new_stream_decoder),
+        stack,
+        log: Log::new(&binary.image.program),
         is_drawing: false,
     };
-    let boot = session.boot();
+    session.boot();
+    let mut allowed = u64::MAX;
     loop {
-        let (orders, mut state) = (std::mem::take(&mut session.orders), running.state());
-        let records = if state.boots == boot {
-            state.connection.exchange(&orders)
-        } else {
-            Err("its Renode has gone on to another boot".into())
-        };
-        drop(state);
-        let mut answer = 0;
-        for record in records.unwrap_or_else(|failure| replay::stop(failure)) {
-            replay::run_to(record.nanos, session.is_drawing);
-            answer = replay::at_once(|| session.carry_out(record));
+        let orders = std::mem::take(&mut session.orders);
+        let (question, answer) = session.exchange(&orders);
+        if question.kind == Kind::Sync && session.surroundings.is_some() {
+            allowed = Surroundings::take_turn(&mut session, &question);
         }
         replay::at_once(|| session.look_at_inputs());
-        let until = replay::still_until().min(replay::now() + LONGEST_RUN_NANOS);
+        let until = replay::still_until().min(replay::now() + LONGEST_RUN_NANOS).min(allowed);
         session.orders.add_timed(Order::Go, until, [answer, 0], &[]);
     }
 }
@@ -120,8 +117,30 @@ fn parallel_pins(wiring: &Wiring) -> Option<Vec<u8>> {
 }
 
 impl Replay<'_> {
-    /// Returns the boot's number.
-    fn boot(&mut self) -> u64 {
+    /// Gives orders, and does what the chip then does up to its next question. Returns that, and its answer.
+    pub(crate) fn exchange(&mut self, orders: &Orders) -> (Record, u32) {
+        let mut state = self.running.state();
+        let records = if state.boots == self.boot {
+            state.connection.exchange(orders)
+        } else {
+            Err("its Renode has gone on to another boot".into())
+        };
+        drop(state);
+        let carried_out =
+            records.unwrap_or_else(|failure| replay::stop(failure)).into_iter().map(|mut record| {
+                self.surroundings.iter().for_each(|surroundings| surroundings.reroute(&mut record));
+                replay::run_to(record.nanos, self.is_drawing);
+                let answer = replay::at_once(|| self.carry_out(&record));
+                (record, answer)
+            });
+        carried_out.fold(None, |_, last| Some(last)).expect("records end with a question")
+    }
+
+    fn tell(&mut self, signal: Signal<'_>) {
+        self.surroundings.iter_mut().for_each(|surroundings| surroundings.tell(signal));
+    }
+
+    fn boot(&mut self) {
         let Binary { image, board, .. } = self.binary;
         let mut state = self.running.state();
         if state.boots == 0 {
@@ -130,15 +149,14 @@ impl Replay<'_> {
         if replay::is_first_boot() {
             state.unmodelled.clear();
             self.orders.add(Order::Erase, 0, 0, &[]);
-            image
-                .pieces
-                .iter()
-                .for_each(|(start, bytes)| self.orders.add(Order::Load, *start as u32, 0, bytes));
+            for (start, bytes) in image.pieces.iter().filter(|_| self.surroundings.is_none()) {
+                self.orders.add(Order::Load, *start as u32, 0, bytes);
+            }
         }
         let numbers = [image.vector_table(), replay::is_traced().into()];
         self.orders.add_timed(Order::Boot, self.board.seed(), numbers, &[]);
         state.boots += 1;
-        let boot = state.boots;
+        self.boot = state.boots;
         drop(state);
 
         for wire in &board.wiring.wires {
@@ -150,7 +168,6 @@ impl Replay<'_> {
             }
         }
         replay::at_once(|| self.binary.known_inputs.iter().for_each(|pin| _ = pin.read()));
-        boot
     }
 
     fn describe(&mut self) {
@@ -169,12 +186,15 @@ impl Replay<'_> {
             }
         }
         orders.add(Order::Parallel, 0, 0, &parallel_pins(wiring).unwrap_or_default());
-        orders.add(Order::Rtt, image.symbol("_SEGGER_RTT").unwrap_or(0), 0, &[]);
+        if self.surroundings.is_some() {
+            return orders.add(Order::Free, 0, 0, &[]);
+        }
+        orders.add(Order::Rtt, image.program.rtt().unwrap_or(0), 0, &[]);
         variables.iter().for_each(|variable| orders.add(Order::Watch, variable.address, variable.size, &[]));
     }
 
     /// Returns the answer, if the record is a question.
-    fn carry_out(&mut self, Record { kind, first, second, mut bytes, .. }: Record) -> u32 {
+    fn carry_out(&mut self, &Record { kind, first, second, ref bytes, .. }: &Record) -> u32 {
         let pins = first.to_le_bytes().map(pin);
         let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
         self.is_drawing |= matches!(kind, Kind::Spi | Kind::Parallel | Kind::I2cStart | Kind::I2cWrite);
@@ -183,38 +203,57 @@ impl Replay<'_> {
                 let (pin, pull) = (Pin(first as u16), level(second >> 2));
                 _ = if pull.is_some() { self.pulled.insert(pin) } else { self.pulled.remove(&pin) };
                 pin.set(level(second), pull);
+                if self.inputs.iter().all(|(input, _)| *input != pin) {
+                    self.tell(Signal::Level(pin, level(second).or(pull)));
+                } else if self.surroundings.is_some() {
+                    // As when a part acknowledges on a bus that is worked by hand.
+                    self.look_at_inputs();
+                }
             }
             (Kind::Wave, _) => Pin(first as u16 & 0xFF).pwm(second, first >> 8, 1 << 16),
             (Kind::Voltage, _) => return Pin(first as u16).millivolts(),
             (Kind::Spi | Kind::SpiExchange, _) => {
                 let [sck, mosi, miso, _] = pins;
                 let settings = SpiSettings { hz: second.max(1), mode: (first >> 24) as u8 };
+                self.tell(Signal::Spi([sck, mosi], settings, bytes));
                 let bus = self
                     .spis
                     .entry((first, second))
                     .or_insert_with(|| chip::spi(SpiPins { sck, mosi, miso }, settings));
+                let mut answer = [0];
                 // Only a test plants failures.
-                let _ = if kind == Kind::Spi { bus.write(&bytes) } else { bus.transfer_in_place(&mut bytes) };
+                let _ = if kind == Kind::Spi { bus.write(bytes) } else { bus.transfer(&mut answer, bytes) };
                 let _ = bus.flush();
-                return bytes.last().copied().unwrap_or_default().into();
+                return answer[0].into();
             }
-            (Kind::Parallel, _) => replay::strobe(&bytes),
+            (Kind::Parallel, _) => replay::strobe(bytes),
             (Kind::I2cStart, open) => {
                 let address = (first >> 16) as u8;
                 let direction = if address % 2 == 1 { Direction::Read } else { Direction::Write };
                 let bus = open.get_or_insert_with(|| chip::i2c(pins[0], pins[1], second.max(1)));
-                return (bus.start(address >> 1, direction) == Ack::Accepted).into();
+                let is_answered = bus.start(address >> 1, direction) == Ack::Accepted;
+                self.tell(Signal::I2cStart([pins[0], pins[1]], second));
+                self.tell(Signal::I2c(&[address], is_answered));
+                return is_answered.into();
             }
-            (Kind::I2cWrite, Some(bus)) => _ = bus.send(&bytes),
+            (Kind::I2cWrite, Some(bus)) => {
+                bus.send(bytes);
+                self.tell(Signal::I2c(bytes, true));
+            }
             (Kind::I2cRead, Some(bus)) => {
                 let mut byte = [0];
                 bus.receive(&mut byte);
+                self.tell(Signal::I2c(&byte, true));
                 return byte[0].into();
             }
-            (Kind::I2cStop, open) => open.take().iter_mut().for_each(I2c::stop),
+            (Kind::I2cStop, open) => {
+                open.take().iter_mut().for_each(I2c::stop);
+                self.tell(Signal::I2cStop);
+            }
+            (Kind::Reset, _) => self.tell(Signal::Reset),
             (Kind::Uart, _) => self.send_serial(first, second, &bytes),
-            (Kind::Rtt, _) if self.defmt.is_some() => self.log_defmt(&bytes),
-            (Kind::Log | Kind::Rtt, _) => _ = self.board.log().write_str(&text(&bytes)),
+            (Kind::Rtt, _) => _ = self.board.log().write_str(&self.log.text(bytes)),
+            (Kind::Log, _) => _ = self.board.log().write_str(&text(bytes)),
             (Kind::Rest, _) => {
                 self.is_drawing = false;
                 replay::pause();
@@ -222,30 +261,30 @@ impl Replay<'_> {
             (Kind::Sampled, _) => self.sample(first, second),
             (Kind::Value, _) => {
                 if let Some(variable) = self.binary.variables.get(first as usize) {
-                    self.board.publish(&variable.name, variable.read(&bytes));
+                    self.board.publish(&variable.name, variable.read(bytes));
                 }
             }
-            (Kind::Stack, _) => self.tracer.borrow_mut().follow(bytes),
-            (Kind::Note, _) => replay::remark(&text(&bytes)),
+            (Kind::Stack, _) => self.stack.borrow_mut().follow(bytes),
+            (Kind::Note, _) => replay::remark(&text(bytes)),
             (Kind::Unmodelled, _) => {
-                chip::unmodelled(&text(&bytes));
-                self.running.state().unmodelled.insert(text(&bytes));
+                chip::unmodelled(&text(bytes));
+                self.running.state().unmodelled.insert(text(bytes));
             }
-            (Kind::Stuck, _) => replay::remark(&self.accusation(&text(&bytes))),
-            (Kind::Stop, _) => replay::stop(self.accusation(&text(&bytes))),
+            (Kind::Stuck, _) => replay::remark(&self.accusation(&text(bytes))),
+            (Kind::Stop, _) => replay::stop(self.accusation(&text(bytes))),
             (Kind::Parked, _) => {
-                if self.tracer.borrow_mut().is_within(&DEAD_ENDS) {
+                if self.stack.borrow().is_within(&DEAD_ENDS) {
                     replay::stop(self.accusation("has given up, and is in an endless loop"));
                 }
             }
             (Kind::CoreClock, _) => self.running.state().crystal_core_hz = Some(first),
-            (Kind::Sync | Kind::I2cWrite | Kind::I2cRead, _) => {}
+            (Kind::Sync | Kind::Reply | Kind::I2cWrite | Kind::I2cRead, _) => {}
         }
         0
     }
 
     fn accusation(&self, what: &str) -> String {
-        format!("the firmware {what}; it was in {}", self.tracer.borrow_mut().place())
+        format!("the firmware {what}; it was in {}", self.stack.borrow().place())
     }
 
     /// A port is read whole, so a button that lacks its pull counts as read only once it moves. Its turn may be to come.
@@ -264,25 +303,12 @@ impl Replay<'_> {
             self.serials.retain(|other, _| other >> 8 != route >> 8 || rx.is_none());
             self.serials.insert(route, (baud, Serial::new(tx, rx, baud.max(1))));
         }
-        if tx.is_some() && !bytes.is_empty() {
-            self.serials[&route].1.write(bytes);
+        let (Some(tx), [_, ..], (_, serial)) = (tx, bytes, &self.serials[&route]) else { return };
+        // On a bench nobody reads the log.
+        if self.surroundings.is_none() || serial.part().is_some() {
+            serial.write(bytes);
         }
-    }
-
-    fn log_defmt(&mut self, bytes: &[u8]) {
-        let Some(decoder) = &mut self.defmt else { return };
-        decoder.received(bytes);
-        // A frame that cannot be read may stay in the decoder, so there is one attempt for each byte at most.
-        for _ in bytes {
-            let _ = match decoder.decode() {
-                Ok(frame) => {
-                    let level = frame.level().map(|level| level.as_str().to_uppercase() + " ");
-                    writeln!(self.board.log(), "{}{}", level.unwrap_or_default(), frame.display_message())
-                }
-                Err(DecodeError::Malformed) => Ok(()),
-                Err(DecodeError::UnexpectedEof) => break,
-            };
-        }
+        self.tell(Signal::Serial(tx, bytes));
     }
 
     fn look_at_inputs(&mut self) {
@@ -290,6 +316,7 @@ impl Replay<'_> {
             let level = pin.peek();
             if known.replace(level) != Some(level) {
                 self.orders.add(Order::Level, pin.0.into(), (level == Level::High).into(), &[]);
+                self.surroundings.iter_mut().for_each(|bench| bench.tell(Signal::Level(*pin, Some(level))));
             }
         }
         let mut bytes = [0; 256];

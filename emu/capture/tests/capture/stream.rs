@@ -16,7 +16,8 @@ fn started(width: usize) -> (Stream, Panel) {
     let wires = (8 * width - 8..).zip(["sck", "mosi", "dc", "cs", "rst"]);
     options.map =
         wires.map(|(channel, wire)| format!("{wire}=D{channel},")).collect::<String>().parse().unwrap();
-    (Stream::new(&panel, RATE, width, &options).unwrap(), panel)
+    let names: Vec<_> = (0..8 * width).map(|channel| format!("D{channel}")).collect();
+    (Stream::new(&panel, RATE, width, &names, &options).unwrap(), panel)
 }
 
 /// So many drawings, and then two still milliseconds.

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::PathBuf;
 
-use mino_scenario::{Emulator, Fault, Status, Suite, Target};
+use mino_scenario::{Description, Emulator, Fault, Status, Suite, Target};
 use mino_sim::Device;
 
 use crate::terminal::{self, counted, shown};
@@ -26,16 +26,16 @@ pub(crate) struct Args {
 }
 
 /// All that `run` refuses before it starts.
-pub(super) fn on_emulator(suite: &mut Suite, device: &Device) {
-    let (target, screen) = (Emulator::new(device).describe(), device.profile().size());
+pub(super) fn on_target(suite: &mut Suite, device: &Device, target: &Description) {
+    let screen = device.profile().size();
     suite.check(|scenario| {
-        scenario.check(&target).and_then(|()| scenario.check_looks(&target.controls, screen))
+        scenario.check(target).and_then(|()| scenario.check_looks(&target.controls, screen))
     });
 }
 
 pub(crate) fn run(args: &Args, device: &Device) -> Result<Status, Fault> {
     let mut suite = Suite::load(&args.paths, &device.controls());
-    on_emulator(&mut suite, device);
+    on_target(&mut suite, device, &Emulator::new(device).describe());
     // A scenario that cannot be read may be the one that uses a picture.
     if !suite.errors.is_empty() {
         suite.errors.iter().for_each(terminal::complain);

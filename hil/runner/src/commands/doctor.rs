@@ -18,6 +18,7 @@ use crate::terminal::say;
 Examples:
   mino-hil doctor                                every USB serial port; nothing is sent to any
   mino-hil doctor --target serial:/dev/ttyACM0   also shakes hands, and measures the link
+  mino-hil doctor --target probe                 with [analyser] in mino.toml: resets the board, and checks each channel
   mino-hil doctor --rig rig.toml")]
 pub(crate) struct Args {
     /// A board to reach and measure, such as serial:/dev/ttyACM0 or probe
@@ -91,6 +92,12 @@ impl Doctor {
 
     fn reach(&self, board: &Station) -> Result<(), Fault> {
         let lock = board.lock();
+        #[cfg(feature = "board-file")]
+        if let Some(plan) = board.plan()? {
+            let _lock = lock?;
+            let opened = board.analyse(plan, &self.setup);
+            return opened.map_err(|fault| with_probe_rules(fault, &board.target))?.examine(note);
+        }
         match &board.target {
             TargetSpec::Emu | TargetSpec::Renode | TargetSpec::RenodeProbe => {
                 note("simulated, and started afresh for each run");

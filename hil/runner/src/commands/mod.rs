@@ -5,7 +5,7 @@ pub(crate) mod check;
 pub(crate) mod doctor;
 pub(crate) mod explore;
 pub(crate) mod flash;
-#[cfg(all(unix, feature = "stm32"))]
+#[cfg(all(unix, feature = "board-file"))]
 pub(crate) mod init;
 #[cfg(unix)]
 pub(crate) mod install;

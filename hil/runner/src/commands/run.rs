@@ -85,8 +85,8 @@ pub(crate) fn run(args: &Args, device: &Device) -> Result<Status, Fault> {
     let mut suite = Suite::load(&args.paths, &controls);
     args.reports.clear(&args.inputs(&suite))?;
     let rig = args.targets.rig()?;
-    if rig.known_target(device).is_some() {
-        super::check::on_emulator(&mut suite, device);
+    if let Some(target) = rig.known_target(device) {
+        super::check::on_target(&mut suite, device, &target);
     }
     suite.scenarios.iter_mut().for_each(|scenario| scenario.allow(&args.targets.allow));
     if args.update {

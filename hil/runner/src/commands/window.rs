@@ -40,7 +40,7 @@ pub(crate) fn run(args: &Args, device: &Device) -> Result<(), Fault> {
         TargetSpec::Emu if args.elf.is_none() => {
             Project::current().check_has_firmware().and_then(|()| play(device))
         }
-        #[cfg(all(unix, feature = "stm32"))]
+        #[cfg(all(unix, feature = "board-file"))]
         TargetSpec::Renode => {
             let binary = crate::targets::binary::Loaded::new(args.elf.as_deref())?;
             binary.judged(play(&binary.running.device()))

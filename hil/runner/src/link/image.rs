@@ -51,6 +51,12 @@ impl Image {
         })
     }
 
+    /// As [`build`](Self::build), or else a hash of the file, for a board whose flash has been compared with it.
+    #[cfg(feature = "board-file")]
+    pub(crate) fn identity(&self) -> String {
+        self.build.clone().unwrap_or_else(|| hex(&Sha256::digest(&self.bytes)[..8]))
+    }
+
     /// The source line of an address, as `FILE:LINE in FUNCTION`.
     ///
     /// Code inlined from the standard library is put down to its caller, which is what one wants to read.

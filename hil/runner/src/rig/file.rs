@@ -44,6 +44,7 @@ struct Entry {
     target: Option<String>,
     chip: Option<String>,
     elf: Option<PathBuf>,
+    analyser: Option<String>,
     #[serde(alias = "power_cycle")]
     power_cycle: Option<Vec<String>>,
 }
@@ -117,6 +118,7 @@ fn board(entry: Entry, folder: &Path) -> Result<Station, String> {
     let board = Station {
         target,
         chip: entry.chip,
+        analyser: entry.analyser,
         name: entry.name,
         port: entry.serial,
         elf: entry.elf.map(|path| folder.join(path)),

@@ -9,7 +9,7 @@ mod worker;
 use std::thread;
 use std::time::Duration;
 
-use mino_scenario::{Description, Emulator, Fault, Report, Target, unknown};
+use mino_scenario::{Description, Fault, Report, unknown};
 use mino_sim::Device;
 
 pub(crate) use job::{Extras, Job, JobRunner};
@@ -76,7 +76,7 @@ impl Rig {
 
     /// What every board will turn out to be, where that is known without opening one.
     pub(crate) fn known_target(&self, device: &Device) -> Option<Description> {
-        self.boards.iter().all(Station::is_emulator).then(|| Emulator::new(device).describe())
+        self.boards.iter().map(|board| board.foreseen(device)).collect::<Option<Vec<_>>>()?.pop()
     }
 
     /// Gives every job an outcome, in the jobs' order. The fault says why some never ran.

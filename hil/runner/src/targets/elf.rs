@@ -1,9 +1,6 @@
 //! What of an ELF file goes onto a chip.
 
 use mino_scenario::Fault;
-use object::elf::PT_LOAD;
-use object::read::elf::{ElfFile32, ProgramHeader};
-use object::{Object, ObjectSection};
 use serde::{Deserialize, Serialize};
 
 use crate::link::Image;
@@ -25,22 +22,9 @@ impl Segment {
 }
 
 pub(super) fn segments(image: &Image) -> Result<Vec<Segment>, Fault> {
-    let refuse = |why| Fault::Input(format!("{} {why}{}", shown(image.path()), image_advice()));
-    let file = ElfFile32::<object::Endianness>::parse(image.bytes())
-        .map_err(|_| refuse("is not a program for a 32-bit microcontroller"))?;
-    let endian = file.endian();
-    let mut segments = Vec::new();
-    for header in file.elf_program_headers().iter().filter(|header| header.p_type(endian) == PT_LOAD) {
-        let bytes = header.data(endian, image.bytes()).map_err(|()| refuse("is cut short"))?;
-        // Without `--nmagic`, LLD adds a segment that holds only the file's header, below the flash origin and so
-        // perhaps over a bootloader.
-        let (start, length) = (header.p_offset(endian), header.p_filesz(endian));
-        let is_inside =
-            |(offset, size): (u64, u64)| size > 0 && offset.wrapping_sub(start.into()) < length.into();
-        if file.sections().filter_map(|section| section.file_range()).any(is_inside) {
-            segments.push(Segment { address: header.p_paddr(endian), bytes: bytes.to_vec() });
-        }
-    }
+    let refuse = |why: &str| Fault::Input(format!("{} {why}{}", shown(image.path()), image_advice()));
+    let segments = mino_elf::segments(image.bytes()).map_err(|error| refuse(&format!("is {error}")))?;
+    let segments: Vec<_> = segments.into_iter().map(|(address, bytes)| Segment { address, bytes }).collect();
     if segments.is_empty() { Err(refuse("has nothing to load")) } else { Ok(segments) }
 }
 

@@ -17,6 +17,8 @@
 //!
 //! With [`from_env`] in its place, the same test runs on the emulator at a desk and on a board at the bench.
 
+#[cfg(feature = "board-file")]
+mod analysed;
 #[cfg(any(unix, feature = "probe"))]
 mod elf;
 mod labgrid;
@@ -39,7 +41,7 @@ pub(crate) use self::lock::{Lock, USUAL_LOCK_WAIT};
 pub(crate) use self::power::PowerSwitch;
 #[cfg(unix)]
 pub use self::renode::Renode;
-#[cfg(all(unix, feature = "stm32"))]
+#[cfg(all(unix, feature = "board-file"))]
 pub(crate) use self::renode::binary;
 #[cfg(unix)]
 pub(crate) use self::renode::{VERSION as RENODE_VERSION, usual_place as usual_renode};

@@ -5,8 +5,12 @@ use mino_scenario::Fault;
 use crate::link::MirroredBoard;
 use crate::setup::Setup;
 
+pub(super) fn missing() -> Fault {
+    Fault::Input("the Renode targets need a Unix system".into())
+}
+
 pub(super) fn open(_: &Setup) -> Result<MirroredBoard, Fault> {
-    Err(Fault::Input("the Renode targets need a Unix system".into()))
+    Err(missing())
 }
 
 pub(super) use open as open_through_probe;

@@ -3,9 +3,11 @@
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use mino_scenario::{Emulator, Fault, Target};
+use mino_scenario::{Description, Emulator, Fault, Target};
 use mino_sim::{Device, Options};
 
+#[cfg(feature = "board-file")]
+use super::analysed::{Analysed, Plan};
 use super::labgrid::{Lease, Place};
 use super::lock::{Lock, USUAL_LOCK_WAIT};
 use super::power::PowerSwitch;
@@ -30,12 +32,22 @@ pub(crate) struct Station {
     pub(crate) chip: Option<String>,
     /// In place of the setup's.
     pub(crate) elf: Option<PathBuf>,
+    /// In place of the `driver` of `[analyser]`.
+    pub(crate) analyser: Option<String>,
     pub(crate) power: Option<PowerSwitch>,
 }
 
 impl Station {
     pub(crate) fn new(target: TargetSpec) -> Self {
-        Self { name: target.to_string(), target, port: None, chip: None, elf: None, power: None }
+        Self {
+            name: target.to_string(),
+            target,
+            port: None,
+            chip: None,
+            elf: None,
+            analyser: None,
+            power: None,
+        }
     }
 
     pub(crate) fn is_emulator(&self) -> bool {
@@ -96,9 +108,18 @@ impl Station {
     /// Opens it for testing. The caller holds its lock.
     pub(crate) fn open(&self, device: &Device, setup: &Setup) -> Result<Box<dyn Target>, Fault> {
         let setup = &setup.for_device(device);
+        #[cfg(feature = "board-file")]
+        if let Some(plan) = self.plan()? {
+            if setup.elf.is_none() && self.elf.is_none() && !setup.any_build {
+                return Err(Fault::Input(
+                    "give --elf, or --any-build to test whatever the chip holds".into(),
+                ));
+            }
+            return Ok(Box::new(self.analyse(plan, setup)?));
+        }
         Ok(match &self.target {
             TargetSpec::Emu => Box::new(open_emulator(device, &self.own(setup)?)?),
-            #[cfg(all(unix, feature = "stm32"))]
+            #[cfg(all(unix, feature = "board-file"))]
             TargetSpec::Renode if Project::current().is_board_file => {
                 renode::binary::open(&self.own(setup)?)?
             }
@@ -106,6 +127,34 @@ impl Station {
             TargetSpec::RenodeProbe => Box::new(renode::open_through_probe(&self.own(setup)?)?),
             _ => Box::new(self.connect(setup, probe::open)?.into_target()?),
         })
+    }
+
+    /// What it will be once it is open, if that is known beforehand.
+    pub(crate) fn foreseen(&self, device: &Device) -> Option<Description> {
+        #[cfg(feature = "board-file")]
+        if let Ok(Some(plan)) = self.plan() {
+            return Some(plan.describe(&self.target.to_string()));
+        }
+        self.is_emulator().then(|| Emulator::new(device).describe())
+    }
+
+    /// Whether it is tested with no link, by its probe and the analyser of `mino.toml`.
+    #[cfg(feature = "board-file")]
+    pub(crate) fn plan(&self) -> Result<Option<Plan>, Fault> {
+        let is_probed = matches!(self.target, TargetSpec::Probe(_) | TargetSpec::RenodeProbe);
+        let has_file = std::path::Path::new(mino_board::FILE).exists();
+        let plan = if is_probed && has_file { Plan::read(self.analyser.as_deref())? } else { None };
+        let needs_one = self.analyser.is_some()
+            || self.target == TargetSpec::RenodeProbe && Project::current().is_board_file;
+        if plan.is_none() && needs_one {
+            return Err(Fault::Input(format!("{} needs [analyser] in mino.toml", self.target)));
+        }
+        Ok(plan)
+    }
+
+    #[cfg(feature = "board-file")]
+    pub(crate) fn analyse(&self, plan: Plan, setup: &Setup) -> Result<Analysed, Fault> {
+        Analysed::open(plan, &self.target, &self.own(setup)?, self.power.clone())
     }
 
     /// Opens a board as it runs, for the commands that run no scenario. The caller holds its lock.
@@ -159,8 +208,11 @@ impl Station {
     pub(crate) fn own(&self, setup: &Setup) -> Result<Setup, Fault> {
         let mut setup = setup.clone();
         (setup.elf, setup.chip) = (self.elf.clone().or(setup.elf), self.chip.clone().or(setup.chip));
-        if setup.chip.is_some() && !matches!(self.target, TargetSpec::Probe(_)) {
-            return Err(Fault::Input(format!("only a probe takes a chip, and {} is not one", self.target)));
+        let for_probes = [("a chip", setup.chip.is_some()), ("an analyser", self.analyser.is_some())];
+        if let Some((what, _)) = for_probes.iter().find(|(_, is_given)| *is_given)
+            && !matches!(self.target, TargetSpec::Probe(_))
+        {
+            return Err(Fault::Input(format!("only a probe takes {what}, and {} is not one", self.target)));
         }
         Ok(setup)
     }

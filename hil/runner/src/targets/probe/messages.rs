@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use mino_scenario::Fault;
 use serde::{Deserialize, Serialize};
 
+use super::fingers::Finger;
 use crate::targets::elf::Segment;
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -38,6 +39,34 @@ pub(super) enum Order {
     },
     Write(Vec<u8>),
     ProgramCounter,
+    /// As `Restart`, for firmware with no link. It lets every button go, and leaves the core at its first instruction.
+    Catch {
+        control_block: Option<u64>,
+    },
+    Start,
+    Press(String, Finger),
+    /// Answered with `Unchanged` if the pin never followed.
+    Release(String),
+    Peek {
+        address: u32,
+        words: usize,
+    },
+    Look,
+}
+
+/// How firmware with no link has stopped.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Stopped {
+    pub(crate) cause: Stop,
+    /// The 16 registers as they were, and what lies above the stack pointer.
+    pub(crate) stack: Vec<u8>,
+}
+
+#[derive(Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Stop {
+    HardFault,
+    LockedUp,
+    Breakpoint,
 }
 
 /// What may be done to a chip to reach it.
@@ -57,6 +86,10 @@ pub(super) enum Reply {
     Unchanged,
     Bytes(Vec<u8>),
     Address(u32),
+    Seen {
+        log: Vec<u8>,
+        stopped: Option<Stopped>,
+    },
     /// The probe is there, and cannot be had.
     Taken(String),
     BadInput(String),

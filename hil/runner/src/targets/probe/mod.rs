@@ -1,15 +1,22 @@
-//! A board behind a debug probe: flashing, and the link over RTT.
+//! A board behind a debug probe: flashing, the link over RTT, and a hold on firmware that has no link.
 //!
-//! probe-rs runs in a `helper` process. `worker`, `attach`, `program` and `rtt` are that process's side.
+//! probe-rs runs in a `helper` process. `worker`, `attach`, `program`, `rtt`, `fingers` and `watch` are that process's side.
 
 mod attach;
 mod failure;
+mod fingers;
 mod helper;
 mod messages;
+#[cfg(feature = "board-file")]
+mod outside;
 mod program;
 mod rtt;
 mod transport;
+mod watch;
 mod worker;
+
+use std::thread;
+use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use mino_scenario::Fault;
@@ -20,12 +27,23 @@ use self::helper::Helper;
 use self::messages::{Approach, Order, Reply};
 use self::transport::RttTransport;
 pub(crate) use self::worker::be_the_helper_if_asked;
+#[cfg(feature = "board-file")]
+pub(super) use self::{
+    fingers::{Bits, Finger},
+    messages::{Stop, Stopped},
+    outside::Outside,
+};
 use super::elf;
 use super::serial::{self, Usb};
+use crate::interrupt;
 use crate::link::{Image, LinkedBoard};
 use crate::project::Project;
 use crate::setup::Setup;
 use crate::terminal::{say, shown};
+
+/// How long a probe that shares the board's power, as a Nucleo's does, may take to come back.
+const RETURN_LIMIT: Duration = Duration::from_secs(6);
+const RETURN_POLL: Duration = Duration::from_millis(200);
 
 /// Which probe, and the chip behind it.
 #[derive(Clone)]
@@ -50,18 +68,37 @@ impl Probe {
         helper.ask(&Order::Attach { selector: self.selector.clone(), chip: self.chip.clone(), approach })?;
         Ok(helper)
     }
+
+    /// After a power cut.
+    fn attach_again(&self) -> Result<Helper, Fault> {
+        let started = Instant::now();
+        loop {
+            match self.attach(Approach::EvenUnderReset) {
+                Err(Fault::Rig(_)) if started.elapsed() < RETURN_LIMIT => thread::sleep(RETURN_POLL),
+                Err(Fault::Rig(cause)) => return Err(Fault::Rig(format!("after the power cycle, {cause}"))),
+                attached => return attached,
+            }
+            interrupt::check()?;
+        }
+    }
+}
+
+/// Attaches to a chip that is about to be reset.
+fn flash_if_needed(probe: &Probe, image: Option<&Image>) -> Result<Helper, Fault> {
+    let segments = image.map(elf::segments).transpose()?;
+    let mut helper = probe.attach(Approach::EvenUnderReset)?;
+    if let Some((image, segments)) = image.zip(segments)
+        && program(&mut helper, segments, false)?
+    {
+        say(format_args!("Flashed and verified {}", shown(image.path())));
+    }
+    Ok(helper)
 }
 
 /// Opens a board for testing: flashes it if it does not hold `setup.elf`, and resets it.
 pub(super) fn open(selector: Option<&str>, setup: &Setup) -> Result<LinkedBoard, Fault> {
     connect(selector, setup, |probe, image| {
-        let segments = image.map(elf::segments).transpose()?;
-        let mut helper = probe.attach(Approach::EvenUnderReset)?;
-        if let Some((image, segments)) = image.zip(segments)
-            && program(&mut helper, segments, false)?
-        {
-            say(format_args!("Flashed and verified {}", shown(image.path())));
-        }
+        let mut helper = flash_if_needed(probe, image)?;
         helper.ask(&Order::Restart { control_block: image.and_then(control_block) })?;
         Ok(helper)
     })

@@ -30,7 +30,7 @@ const WRITE_LIMIT: Duration = Duration::from_millis(100);
 pub(super) fn restart(core: &mut Core<'_>, control_block: Option<u64>) -> Result<(), Fault> {
     core.reset_and_halt(HALT_LIMIT).map_err(probe_failed)?;
     for address in control_block.map_or_else(|| scan(core), |address| vec![address]) {
-        core.write_32(address, &[0; 4]).map_err(probe_failed)?;
+        Channels::wipe(core, address)?;
     }
     core.run().map_err(probe_failed)
 }
@@ -69,6 +69,12 @@ pub(super) struct Channels {
 }
 
 impl Channels {
+    /// They carry nothing until the firmware has set that block up again.
+    pub(super) fn wipe(core: &mut Core<'_>, address: u64) -> Result<Self, Fault> {
+        core.write_32(address, &[0; 4]).map_err(probe_failed)?;
+        Ok(Self { address, rtt: None, failing_since: None })
+    }
+
     pub(super) fn find(core: &mut Core<'_>, control_block: Option<u64>) -> Result<Self, Fault> {
         let started = Instant::now();
         loop {

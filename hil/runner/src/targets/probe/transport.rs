@@ -1,23 +1,19 @@
 //! The link over RTT, by way of the helper process.
 
+use std::io;
 use std::time::{Duration, Instant};
-use std::{io, thread};
 
 use mino_scenario::Fault;
 
 use super::helper::Helper;
-use super::messages::{Approach, Order, Reply};
+use super::messages::{Order, Reply};
 use super::{Probe, control_block};
-use crate::interrupt;
 use crate::link::{Image, Transport};
 
 /// After this long without a byte, the probe looks where the core is. The board's watchdog comes later.
 const SUSPICIOUS_SILENCE: Duration = Duration::from_millis(250);
 /// How long what it saw can still explain a watchdog reset.
 const SIGHTING_LIFE: Duration = Duration::from_secs(4);
-/// How long a probe that shares the board's power, as a Nucleo's does, may take to come back.
-const RETURN_LIMIT: Duration = Duration::from_secs(6);
-const RETURN_POLL: Duration = Duration::from_millis(200);
 
 pub(super) struct RttTransport {
     probe: Probe,
@@ -42,18 +38,6 @@ impl RttTransport {
             _ => None,
         }
     }
-
-    fn attach_again(&self) -> Result<Helper, Fault> {
-        let started = Instant::now();
-        loop {
-            match self.probe.attach(Approach::EvenUnderReset) {
-                Err(Fault::Rig(_)) if started.elapsed() < RETURN_LIMIT => thread::sleep(RETURN_POLL),
-                Err(Fault::Rig(cause)) => return Err(Fault::Rig(format!("after the power cycle, {cause}"))),
-                attached => return attached,
-            }
-            interrupt::check()?;
-        }
-    }
 }
 
 impl Transport for RttTransport {
@@ -76,7 +60,7 @@ impl Transport for RttTransport {
     fn across_power_cut(&mut self, switch: &mut dyn FnMut() -> Result<(), Fault>) -> Result<(), Fault> {
         self.helper.close();
         switch()?;
-        let mut helper = self.attach_again()?;
+        let mut helper = self.probe.attach_again()?;
         // RAM outlives a short cut, and the old control block with it.
         helper.ask(&Order::Restart { control_block: self.image.as_ref().and_then(control_block) })?;
         *self = Self::listen(self.probe.clone(), helper, self.image.take())?;

@@ -10,18 +10,24 @@ use mino_sim::role::Role;
 use probe_rs::Session;
 
 use super::failure::probe_failed;
+use super::fingers::Fingers;
 use super::messages::{Order, Reply, reply};
 use super::rtt::{self, Channels, HALT_LIMIT};
-use super::{attach, program};
+use super::{attach, program, watch};
+use crate::interrupt;
 
 /// How long letting go of the chip may take, once the runner has gone.
 const GRACE: Duration = Duration::from_secs(2);
+/// The most of a log that is read at once.
+const LOG_BYTES: usize = 16 << 10;
 
 /// Never returns in a program that was started again as the helper. Each way into the runner begins with this.
 pub(crate) fn be_the_helper_if_asked() {
     if Role::current() == Some(Role::Probe) {
         // A test harness may have begun a line.
         let _ = writeln!(io::stdout());
+        // A signal that ends the runner too must leave time to put the pins back.
+        let _ = interrupt::watch();
         process::exit(i32::from(serve().is_err()));
     }
 }
@@ -35,7 +41,7 @@ fn serve() -> Result<(), Fault> {
         _ => return Err(Fault::Interrupted),
     };
     let mut attachment = match attach::attach(selector.as_deref(), &chip, approach) {
-        Ok(session) => Attachment { session, channels: None },
+        Ok(session) => Attachment { session, channels: None, fingers: Fingers::default() },
         Err(fault) => return reply(Err(fault)),
     };
     reply(Ok(Reply::Done))?;
@@ -59,6 +65,14 @@ fn read_requests() -> Receiver<Order> {
 struct Attachment {
     session: Session,
     channels: Option<Channels>,
+    fingers: Fingers,
+}
+
+impl Drop for Attachment {
+    fn drop(&mut self) {
+        // Nobody is left to be told if this fails.
+        let _ = self.session.core(0).and_then(|mut core| self.fingers.release_all(&mut core));
+    }
 }
 
 impl Attachment {
@@ -86,6 +100,31 @@ impl Attachment {
                     core.run().map_err(probe_failed)?;
                 }
                 Ok(Reply::Address(pc.map_err(probe_failed)? as u32))
+            }
+            (Order::Catch { control_block }, channels) => {
+                self.fingers
+                    .release_all(core)
+                    .and_then(|()| core.reset_and_halt(HALT_LIMIT))
+                    .map_err(probe_failed)?;
+                *channels = control_block.map(|address| Channels::wipe(core, address)).transpose()?;
+                Ok(Reply::Done)
+            }
+            (Order::Start, _) => watch::start(core).map(|()| Reply::Done),
+            (Order::Press(name, finger), _) => {
+                self.fingers.press(core, name, finger).map(|()| Reply::Done).map_err(probe_failed)
+            }
+            (Order::Release(name), _) => {
+                let was_felt = self.fingers.release(core, &name).map_err(probe_failed)?;
+                Ok(if was_felt { Reply::Done } else { Reply::Unchanged })
+            }
+            (Order::Peek { address, words }, _) => {
+                watch::peek(core, address, words).map(Reply::Bytes).map_err(probe_failed)
+            }
+            (Order::Look, channels) => {
+                let stopped =
+                    self.fingers.keep(core).and_then(|()| watch::post_mortem(core)).map_err(probe_failed)?;
+                let log = channels.as_mut().map(|channels| channels.read(core, LOG_BYTES, Duration::ZERO));
+                Ok(Reply::Seen { log: log.transpose()?.unwrap_or_default(), stopped })
             }
             (request, _) => Err(Fault::Rig(format!("the probe's helper did not expect {request:?}"))),
         }

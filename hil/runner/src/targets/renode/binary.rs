@@ -1,6 +1,5 @@
 //! The `renode` target for a board in `mino.toml`: any STM32 binary, with no link.
 
-use std::net::TcpStream;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -11,7 +10,7 @@ use mino_sim::{
 };
 use mino_stm32::{Binary, Running, Survey};
 
-use super::process::Process;
+use super::process::{Process, explainer};
 use crate::setup::Setup;
 
 const BLIND_SPOTS: [&str; 2] = ["the processor's exact cycles", "the real wiring and glass"];
@@ -20,22 +19,10 @@ fn refuse(error: impl ToString) -> Fault {
     Fault::Input(error.to_string())
 }
 
-/// Tells of Renode's failures without keeping it alive, since the firmware's thread may end after its target.
-fn explainer(process: &Arc<Process>) -> impl Fn(&str) -> String + Send + use<> {
-    let process = Arc::downgrade(process);
-    move |what| process.upgrade().map(|process| process.failure(what).to_string()).unwrap_or_default()
-}
-
-fn start(files: &[(&str, &str)]) -> Result<(Arc<Process>, TcpStream), Fault> {
-    let mut process = Process::start(files, mino_stm32::SCRIPT)?;
-    let [stream] = process.connect()?;
-    Ok((Arc::new(process), stream))
-}
-
 /// The text of a `mino.toml`, and how the firmware crashed if it did.
 pub(crate) fn survey(file: &Path, chip: Option<&str>) -> Result<(String, Option<String>), Fault> {
     let survey = Survey::open(file, chip).map_err(refuse)?;
-    let (process, stream) = start(&survey.files())?;
+    let (process, stream) = Process::start(&survey.files())?;
     survey.run(stream, explainer(&process)).map_err(Fault::Rig)
 }
 
@@ -52,7 +39,7 @@ impl Loaded {
             .ok_or_else(|| refuse("Renode needs the firmware: give --elf, with an ELF, HEX or BIN file"))?;
         let board = BoardFile::read(mino_board::FILE.as_ref()).map_err(refuse)?;
         let binary = Binary::open(file, &board).map_err(refuse)?;
-        let (process, stream) = start(&binary.files())?;
+        let (process, stream) = Process::start(&binary.files())?;
         Ok(Self { running: binary.on(stream, explainer(&process)), _process: process })
     }
 

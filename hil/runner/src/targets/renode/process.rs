@@ -9,6 +9,7 @@ use std::net::{Ipv4Addr, TcpListener, TcpStream};
 use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 use std::{env, fs, thread};
 
@@ -36,23 +37,27 @@ pub(super) struct Process {
 }
 
 impl Process {
-    /// Runs `script` among `files`, with the port to connect to in `$port`.
-    pub(super) fn start(files: &[(&str, &str)], script: &str) -> Result<Self, Fault> {
+    /// Has Renode build the chip that `files` describe, and returns its connection.
+    pub(super) fn start(files: &[(&str, &str)]) -> Result<(Arc<Self>, TcpStream), Fault> {
         let command = find()?;
         let program = command.get_program().to_owned();
-        Self::spawn(command, files, script).map_err(|error| {
+        let mut process = Self::spawn(command, files).map_err(|error| {
             Fault::Rig(format!("cannot start Renode ({}): {error}", shown(program.as_ref())))
-        })
+        })?;
+        let stream = process.accept()?;
+        // Removed now, so that not even a kill leaves it behind.
+        process.folder = None;
+        Ok((Arc::new(process), stream))
     }
 
-    fn spawn(mut command: Command, files: &[(&str, &str)], script: &str) -> io::Result<Self> {
+    fn spawn(mut command: Command, files: &[(&str, &str)]) -> io::Result<Self> {
         let folder = tempfile::Builder::new().prefix("mino-renode-").tempdir()?;
         for (name, text) in files.iter().chain([&CONFIG]) {
             fs::write(folder.path().join(name), text)?;
         }
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?;
         listener.set_nonblocking(true)?;
-        let script = format!("$port = {}\n{script}", listener.local_addr()?.port());
+        let script = format!("$port = {}\n{}", listener.local_addr()?.port(), mino_stm32::SCRIPT);
         let log = tempfile::tempfile()?;
 
         command.args(["--console", "--disable-gui", "--plain", "--config"]).arg(folder.path().join("config"));
@@ -65,14 +70,6 @@ impl Process {
         // If Renode has already ended, `accept` says how.
         let _ = process.child.stdin.as_ref().map(|mut console| console.write_all(script.as_bytes()));
         Ok(process)
-    }
-
-    /// Waits for the platform's connections.
-    pub(super) fn connect<const N: usize>(&mut self) -> Result<[TcpStream; N], Fault> {
-        let streams = (0..N).map(|_| self.accept()).collect::<Result<Vec<_>, _>>()?;
-        // Removed now, so that not even a kill leaves it behind.
-        self.folder = None;
-        Ok(streams.try_into().expect("there are so many"))
     }
 
     fn accept(&mut self) -> Result<TcpStream, Fault> {
@@ -99,7 +96,7 @@ impl Process {
     }
 
     /// Says what happened to Renode, with its last words.
-    pub(super) fn failure(&self, what: &str) -> Fault {
+    fn failure(&self, what: &str) -> Fault {
         let log = self.log();
         let lines: Vec<_> = log.lines().map(str::trim).filter(|line| !line.is_empty()).collect();
         let last = lines[lines.len().saturating_sub(8)..].iter().map(|line| format!("\n  | {line}"));
@@ -114,6 +111,12 @@ impl Process {
             .read_exact_at(&mut tail, start)
             .map_or(String::new(), |()| String::from_utf8_lossy(&tail).into())
     }
+}
+
+/// Tells of Renode's failures without keeping it alive, since the firmware's thread may end after its target.
+pub(super) fn explainer(process: &Arc<Process>) -> impl Fn(&str) -> String + Send + use<> {
+    let process = Arc::downgrade(process);
+    move |what| process.upgrade().map(|process| process.failure(what).to_string()).unwrap_or_default()
 }
 
 impl Drop for Process {

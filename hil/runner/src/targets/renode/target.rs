@@ -16,10 +16,11 @@ use crate::setup::Setup;
 use crate::targets::probe;
 use crate::targets::serial::{Port, Serial};
 
-const BLIND_SPOTS: [&str; 4] = ["the wiring", "the glass", "wire time and cycles", "USB"];
+const BLIND_SPOTS: [&str; 4] = ["the wiring", "the glass", "the processor's exact cycles", "USB"];
 const UNOBSERVED: [Check; 2] = [Check::BytesInFlight, Check::PressNeverSampled];
-const TIMING_CAVEAT: &str = "on Renode these hold no wire time, and count instructions, not cycles";
-const ESTIMATE_CAVEAT: &str = "only the estimate counts cycles and SPI wire time; Renode's own times do not";
+const TIMING_CAVEAT: &str = "on Renode these count wire time and instructions, not cycles";
+const ESTIMATE_CAVEAT: &str =
+    "only the estimate counts cycles; Renode's own times count wire time and instructions";
 /// How long a board that runs ahead has to send what its tap has told of.
 const WIRE_LIMIT: Duration = Duration::from_millis(100);
 

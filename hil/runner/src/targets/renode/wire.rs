@@ -1,7 +1,12 @@
-//! What `DisplayWire.cs` saw on the display's connector.
+//! What reaches the displays' connectors of the simulated Nucleo.
 
-use base64::prelude::{BASE64_STANDARD, Engine};
 use mino_panel::{Level, Line, Nanos, Panel, SpiSettings};
+use mino_sim::chip::{Pin, Wiring};
+use mino_sim::{Ack, Direction, I2cPart, Part};
+use mino_stm32::Signal;
+
+const LINES: [(&str, Line); 3] =
+    [("cs", Line::ChipSelect), ("dc", Line::DataCommand), ("reset", Line::Reset)];
 
 #[derive(Debug, PartialEq, Eq)]
 pub(super) enum WireEvent {
@@ -14,39 +19,11 @@ pub(super) enum WireEvent {
 }
 
 impl WireEvent {
-    pub(super) fn parse_all(record: &str) -> Option<Vec<Self>> {
-        record.split_terminator(';').map(Self::parse).collect()
-    }
-
-    fn parse(text: &str) -> Option<Self> {
-        let mut words = text.split(' ');
-        let line = match words.next()? {
-            "boot" => return Some(Self::Boot),
-            "cs" => Some(Line::ChipSelect),
-            "dc" => Some(Line::DataCommand),
-            "reset" => Some(Line::Reset),
-            "i2c" => {
-                let at = Nanos(words.next()?.parse().ok()?);
-                return Some(Self::I2c(at, BASE64_STANDARD.decode(words.next()?).ok()?));
-            }
-            "spi" => None,
-            _ => return None,
-        };
-        let at = Nanos(words.next()?.parse().ok()?);
-        if let Some(line) = line {
-            return Some(Self::Line(at, line, Level::from(words.next()? == "1")));
-        }
-        let settings = SpiSettings { hz: words.next()?.parse().ok()?, mode: words.next()?.parse().ok()? };
-        Some(Self::Bytes(at, settings, BASE64_STANDARD.decode(words.next()?).ok()?))
-    }
-
     /// Returns the time after the event, given the time before it.
     pub(super) fn apply(&self, panel: &mut Panel, now: Nanos) -> Nanos {
         match self {
             Self::Boot => {
-                for line in [Line::ChipSelect, Line::DataCommand, Line::Reset] {
-                    panel.set_line(line, Level::High, now);
-                }
+                LINES.iter().for_each(|&(_, line)| panel.set_line(line, Level::High, now));
                 now
             }
             &Self::Line(at, line, level) => {
@@ -66,24 +43,86 @@ impl WireEvent {
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
+/// Answers for an image whose display is on I2C. It takes only writes, so a scan of the bus does not find it.
+pub(super) struct Oled;
 
-    #[test]
-    fn a_record_is_read_whole_or_not_at_all() {
-        let settings = SpiSettings { hz: 10_000_000, mode: 3 };
-        let events = [
-            WireEvent::Boot,
-            WireEvent::Line(Nanos(40), Line::DataCommand, Level::Low),
-            WireEvent::Bytes(Nanos(80), settings, vec![0x22, 0xFF]),
-            WireEvent::I2c(Nanos(90), vec![0x00, 0xAF]),
-        ];
-        assert_eq!(
-            WireEvent::parse_all("boot;dc 40 0;spi 80 10000000 3 Iv8=;i2c 90 AK8=;"),
-            Some(events.into())
-        );
-        assert_eq!(WireEvent::parse_all(""), Some(vec![]));
-        assert_eq!(WireEvent::parse_all("boot;spi 80 10000000 3;"), None);
+impl Oled {
+    fn takes(address: u8, direction: Direction) -> bool {
+        matches!((address, direction), (0x3C | 0x3D, Direction::Write))
+    }
+}
+
+impl Part for Oled {
+    fn i2c(&mut self) -> Option<&mut dyn I2cPart> {
+        Some(self)
+    }
+}
+
+impl I2cPart for Oled {
+    fn start(&mut self, address: u8, direction: Direction, _: Nanos) -> Ack {
+        if Self::takes(address, direction) { Ack::Accepted } else { Ack::Refused }
+    }
+
+    fn write(&mut self, _: u8) -> Ack {
+        Ack::Accepted
+    }
+
+    fn read(&mut self) -> u8 {
+        0xFF
+    }
+
+    fn stop(&mut self, _: Nanos) {}
+}
+
+/// Keeps the events since the last reset, until they are taken.
+pub(super) struct Connector {
+    pub(super) events: Vec<WireEvent>,
+    bus: [Option<Pin>; 2],
+    lines: [(Option<Pin>, Line); 3],
+    transfer: Transfer,
+}
+
+enum Transfer {
+    Starting,
+    ToDisplay(Vec<u8>),
+    Other,
+}
+
+impl Connector {
+    pub(super) fn new(wiring: &Wiring) -> Self {
+        let pin = |line| wiring.to(None, line).map(|wire| wire.pin);
+        let (bus, lines) = (["sck", "mosi"].map(pin), LINES.map(|(name, line)| (pin(name), line)));
+        Self { events: Vec::new(), bus, lines, transfer: Transfer::Other }
+    }
+
+    pub(super) fn follow(&mut self, at: Nanos, signal: Signal<'_>) {
+        match (signal, &mut self.transfer) {
+            (Signal::Reset, _) => (self.events, self.transfer) = (vec![WireEvent::Boot], Transfer::Other),
+            (Signal::Level(pin, level), _) => {
+                let moved = self.lines.iter().filter(|(wired, _)| *wired == Some(pin));
+                self.events
+                    .extend(moved.map(|&(_, line)| WireEvent::Line(at, line, level.unwrap_or(Level::High))));
+            }
+            (Signal::Spi(bus, settings, bytes), _) if bus == self.bus => {
+                self.events.push(WireEvent::Bytes(at, settings, bytes.into()));
+            }
+            (Signal::I2cStart(..), _) => self.end_transfer(at, Transfer::Starting),
+            (Signal::I2cStop, _) => self.end_transfer(at, Transfer::Other),
+            (Signal::I2c(&[address], is_answered), Transfer::Starting) => {
+                let is_display =
+                    is_answered && address % 2 == 0 && Oled::takes(address >> 1, Direction::Write);
+                self.transfer = if is_display { Transfer::ToDisplay(Vec::new()) } else { Transfer::Other };
+            }
+            (Signal::I2c(bytes, _), Transfer::ToDisplay(sent)) => sent.extend(bytes),
+            _ => {}
+        }
+    }
+
+    fn end_transfer(&mut self, at: Nanos, next: Transfer) {
+        if let Transfer::ToDisplay(bytes) = std::mem::replace(&mut self.transfer, next)
+            && !bytes.is_empty()
+        {
+            self.events.push(WireEvent::I2c(at, bytes));
+        }
     }
 }

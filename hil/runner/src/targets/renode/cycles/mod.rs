@@ -16,7 +16,6 @@ use std::io::{self, BufReader};
 use std::ops::RangeInclusive;
 use std::time::Duration;
 
-use base64::prelude::{BASE64_STANDARD, Engine};
 use mino_scenario::Fault;
 use object::{Object, ObjectSymbol};
 
@@ -79,14 +78,12 @@ impl Renode {
         presses: &[(&str, Duration)],
         watch: Duration,
     ) -> Result<Option<RangeInclusive<Duration>>, Fault> {
-        let words = presses.iter().map(|(pin, at)| format!(" {} {}", pin.escape_debug(), at.as_micros()));
+        let pins = presses.iter().map(|&(pin, at)| Ok((self.pin(pin)?, at))).collect::<Result<_, Fault>>()?;
         let last = presses.iter().map(|&(_, at)| at).max().unwrap_or_default();
-        let command =
-            format!("press {}{}", last.saturating_add(watch).as_micros(), words.collect::<String>());
         let mut tracing = Tracing::start(self, 0)?;
-        let pressed =
-            self.command(&command).and_then(|_| self.run_for(last + watch + Duration::from_millis(2)));
-        self.command("untrace")?;
+        let pressed = self.simulator.call(|bench| bench.trace_presses(pins, last + watch));
+        let pressed = pressed.and_then(|()| self.run_for(last + watch + Duration::from_millis(2)));
+        self.simulator.call(|bench| bench.trace(None, 0))?;
         pressed?;
         tracing.read()?;
         Ok(tracing.take_answers().pop())
@@ -95,8 +92,7 @@ impl Renode {
     /// Makes Renode close its trace, and go on in a file that has no name once both have it open.
     fn trace_to_new_file(&mut self, marks: u32) -> Result<File, Fault> {
         let file = tempfile::Builder::new().prefix("mino-trace-").tempfile().map_err(unusable)?;
-        let path = BASE64_STANDARD.encode(file.path().as_os_str().as_encoded_bytes());
-        self.command(&format!("trace {path} {marks}"))?;
+        self.simulator.call(|bench| bench.trace(Some(file.path()), marks))?;
         Ok(file.into_file())
     }
 }

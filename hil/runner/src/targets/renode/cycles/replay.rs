@@ -1,6 +1,6 @@
 //! Runs a trace again, against the clock of a real chip and its wire.
 //!
-//! On Renode the wire is always ready, so a loop that waits for it goes round once. Here, that one look at the
+//! Under the tracer the wire is ready whenever it is looked at, so a loop that waits for it goes round once. Here, that one look at the
 //! bus's or the DMA's status lasts until the wire would really have been ready.
 
 use std::collections::{HashMap, VecDeque};

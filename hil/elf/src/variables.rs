@@ -5,11 +5,11 @@ use std::collections::BTreeMap;
 use addr2line::gimli::{self, AttributeValue, EndianSlice, LittleEndian, UnitOffset, constants as dw};
 use mino_sim::Value;
 use mino_sim::chip::{End, Wiring};
-use object::{Object, ObjectSection, ObjectSymbol, SymbolKind};
+use object::elf::SHF_WRITE;
+use object::{Object, ObjectSection, ObjectSymbol, SectionFlags, SymbolKind};
 
-use crate::image::{Elf, Image};
-use crate::platform::Platform;
 use crate::stack::demangled;
+use crate::{Elf, Program};
 
 /// A variable with more members and elements than this is a buffer or a library's state, and is left out.
 const MOST_PARTS: usize = 64;
@@ -21,10 +21,13 @@ type Unit<'a> = gimli::UnitRef<'a, Bytes<'a>>;
 type Entry<'a> = gimli::DebuggingInformationEntry<Bytes<'a>>;
 
 /// A number or a string in RAM. A member is named `outer.inner`, and an element `array.3`.
-pub(crate) struct Variable {
-    pub(crate) name: String,
-    pub(crate) address: u32,
-    pub(crate) size: u32,
+pub struct Variable {
+    /// As a scenario spells it.
+    pub name: String,
+    /// Where it is.
+    pub address: u32,
+    /// Its bytes.
+    pub size: u32,
     form: Form,
 }
 
@@ -39,7 +42,8 @@ enum Form {
 }
 
 impl Variable {
-    pub(crate) fn read(&self, bytes: &[u8]) -> Value {
+    /// Its value, given those bytes.
+    pub fn read(&self, bytes: &[u8]) -> Value {
         let unsigned = bytes.iter().take(8).rev().fold(0, |number, &byte| number << 8 | u64::from(byte));
         let spare = 64 - 8 * bytes.len().clamp(1, 8);
         let signed = |number: u64| (number << spare).cast_signed() >> spare;
@@ -71,12 +75,17 @@ struct Found {
     parts: Vec<Variable>,
 }
 
-/// A name that several have is written `scope::name`, and so is one that the board has taken.
-pub(crate) fn of(image: &Image, platform: &Platform, wiring: &Wiring) -> Vec<Variable> {
-    let Some(elf) = image.elf() else { return Vec::new() };
+impl Program {
+    /// Its variables. A name that several have is written `scope::name`, and so is one that the board has taken.
+    pub fn variables(&self, wiring: &Wiring) -> Vec<Variable> {
+        self.elf().map(|elf| of(&elf, wiring)).unwrap_or_default()
+    }
+}
+
+fn of(elf: &Elf<'_>, wiring: &Wiring) -> Vec<Variable> {
     let mut found = BTreeMap::new();
     // Debug information that cannot be read leaves the symbols.
-    let _ = from_debug_information(&elf, &mut found);
+    let _ = from_debug_information(elf, &mut found);
     for symbol in elf
         .symbols()
         .filter(|symbol| symbol.kind() == SymbolKind::Data && matches!(symbol.size(), 1 | 2 | 4 | 8))
@@ -87,7 +96,11 @@ pub(crate) fn of(image: &Image, platform: &Platform, wiring: &Wiring) -> Vec<Var
             vec![Variable { name: String::new(), address, size: symbol.size() as u32, form: Form::Unsigned }];
         found.entry(address).or_insert(Found { scope: scope.into(), name: name.into(), parts });
     }
-    found.retain(|&address, _| address != 0 && platform.is_ram(&(address.into()..u64::from(address) + 1)));
+    let is_writable =
+        |flags| matches!(flags, SectionFlags::Elf { sh_flags } if sh_flags & u64::from(SHF_WRITE) != 0);
+    let ram = elf.sections().filter(|section| is_writable(section.flags()));
+    let ram: Vec<_> = ram.map(|section| section.address()..section.address() + section.size()).collect();
+    found.retain(|&address, _| address != 0 && ram.iter().any(|ram| ram.contains(&address.into())));
 
     let mut uses = BTreeMap::<String, usize>::new();
     let board_names = wiring.wires.iter().filter_map(|wire| match &wire.end {

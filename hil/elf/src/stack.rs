@@ -2,6 +2,7 @@
 
 use std::cell::OnceCell;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use addr2line::Loader;
 use addr2line::gimli::{
@@ -10,8 +11,7 @@ use addr2line::gimli::{
 use mino_sim::Call;
 use object::{Object, ObjectSection, ObjectSymbol, SymbolKind};
 
-use crate::Running;
-use crate::image::Elf;
+use crate::{Elf, Program};
 
 const SP: usize = 13;
 const LR: usize = 14;
@@ -24,24 +24,27 @@ const MOST_CALLERS_SHOWN: usize = 3;
 const LIBRARIES: &str = "/rustc/ /registry/ /checkouts/ _hal_driver/ /cmsis/ /middlewares/ /framework- /libdeps/ /arduino15/ \
     /newlib /lvgl/ /u8g2 /zephyr/drivers/ /zephyr/kernel/ /st77 /ssd1 /ili9 /sh110";
 
-pub(crate) struct Tracer {
-    running: Running,
+/// The calls that a core was in.
+pub struct Stack {
+    program: Arc<Program>,
     lines: OnceCell<Option<Loader>>,
     /// The registers, and then the stack.
     words: Vec<u32>,
 }
 
-impl Tracer {
-    pub(crate) fn new(running: Running) -> Self {
-        Self { running, lines: OnceCell::new(), words: Vec::new() }
+impl Stack {
+    /// With no calls yet.
+    pub fn new(program: Arc<Program>) -> Self {
+        Self { program, lines: OnceCell::new(), words: Vec::new() }
     }
 
-    pub(crate) fn follow(&mut self, bytes: Vec<u8>) {
+    /// Takes the core's 16 registers, and then what lies above its stack pointer.
+    pub fn follow(&mut self, bytes: &[u8]) {
         self.words = bytes.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect();
     }
 
     /// The user's own functions, innermost first, and the function that the first of them called.
-    pub(crate) fn callers(&self) -> (Vec<Call>, Option<String>) {
+    pub fn callers(&self) -> (Vec<Call>, Option<String>) {
         let calls = self.calls();
         let first = calls.iter().position(is_own).unwrap_or(0);
         let callee = first.checked_sub(1).map(|index| calls[index].function.clone());
@@ -58,7 +61,7 @@ impl Tracer {
     }
 
     /// The innermost function, and the user's own that led to it.
-    pub(crate) fn place(&self) -> String {
+    pub fn place(&self) -> String {
         let calls = self.calls();
         let Some((first, rest)) = calls.split_first() else { return "an unknown place".into() };
         let callers = rest.iter().filter(|call| is_own(call)).take(MOST_CALLERS_SHOWN);
@@ -66,7 +69,7 @@ impl Tracer {
     }
 
     /// Whether the innermost frame has one of these names, or lies in one of these modules.
-    pub(crate) fn is_within(&self, names: &[&str]) -> bool {
+    pub fn is_within(&self, names: &[&str]) -> bool {
         let is_named = |function: &str, name: &str| {
             function == name
                 || function.ends_with(&format!("::{name}"))
@@ -76,9 +79,8 @@ impl Tracer {
     }
 
     fn calls(&self) -> Vec<Call> {
-        let image = &self.running.binary().image;
-        let elf = image.elf();
-        let lines = self.lines.get_or_init(|| Loader::new(&image.path).ok()).as_ref();
+        let elf = self.program.elf();
+        let lines = self.lines.get_or_init(|| Loader::new(&self.program.path).ok()).as_ref();
         let mut calls = Vec::new();
         for address in addresses(elf.as_ref(), &self.words) {
             let symbol = || {

@@ -1,73 +1,73 @@
-namespace Antmicro.Renode.Peripherals.Mino
+namespace Mino.Stm32
 {
-    // Writes what the core executes to a file, for the runner to put a time to. A record is four little-endian
+    // Writes what an STM32F072 executes to a file, for the runner to put a time to. A record is four little-endian
     // words: a kind, and its three arguments. The runner's cycles/trace.rs says what each means.
     //
     // Given the address of the link's marks, it traces only while they say that the firmware is on the clock.
     public class Tracer
     {
-        public Tracer(IMachine machine, CortexM cpu, Gpio gpio, Pacer pacer)
+        public Tracer(Chip chip) => (this.chip, core) = (chip, chip.Processor.Core);
+
+        public bool IsOn => file != null;
+
+        public void Reset()
         {
-            this.machine = machine;
-            this.cpu = cpu;
-            this.gpio = gpio;
-            this.pacer = pacer;
-            bus = machine.SystemBus;
-            machine.MachineReset += _ =>
-            {
-                Restart();
-                Write(Kind.Reset);
-            };
+            Restart();
+            Write(Kind.Reset);
         }
 
-        // Closes the file so far, and goes on in this one.
+        // Closes the file so far, and goes on in this one if there is one.
         public void WriteTo(string path, uint marks)
         {
-            var isStarting = file == null;
+            var wasOn = IsOn;
             file?.Dispose();
-            file = new BinaryWriter(new FileStream(path, FileMode.Open, FileAccess.Write, FileShare.ReadWrite | FileShare.Delete, 1 << 16));
-            if(isStarting)
+            file = path == "" ? null : new BinaryWriter(new FileStream(path, FileMode.Open, FileAccess.Write, FileShare.ReadWrite | FileShare.Delete, 1 << 16));
+            if(IsOn != wasOn)
             {
                 this.marks = marks;
                 Restart();
-                cpu.SetHookAtBlockEnd(EndBlock);
-                cpu.SetHookAtMemoryAccess(Access);
+                chip.BetweenInstructions(SetHooks);
             }
+        }
+
+        // Grounds a pin after a while. With no pin, what has been sent by then is the answer.
+        public void Press(int pin, double nanos) => new Alarm(chip.Clock, () =>
+        {
+            Sleep(asleepSince != null);
+            Write(pin == Pins.None ? Kind.Answered : Kind.Edge);
+            chip.Pins.Ground(pin, true);
+        }).After(nanos);
+
+        // The runner times the wires itself, so a loop that waits for one is to go round once.
+        public void AwaitWires(uint address)
+        {
+            while(chip.Bus.BlockAt(address) is Spi or I2c or Dma && Array.Exists(chip.Blocks, block => block is Spi or I2c && block.IsBusy) && !chip.IsResetting)
+            {
+                chip.Processor.Stall(chip.Clock.Next - chip.Clock.Now);
+            }
+        }
+
+        public void Sleep(bool isAsleep)
+        {
+            if(asleepSince is double since)
+            {
+                WriteIfCounting(Kind.Slept, (uint)((chip.Clock.Now - since) / 1000));
+            }
+            asleepSince = isAsleep ? chip.Clock.Now : null;
+        }
+
+        private void SetHooks()
+        {
+            core.SetHookAtBlockEnd(IsOn ? EndBlock : null);
+            core.SetHookAtMemoryAccess(IsOn ? Access : null);
             // These cannot be taken off again.
             if(!hasTraced)
             {
                 hasTraced = true;
-                cpu.AddHookAtInterruptBegin(_ => WriteIfCounting(Kind.Enter));
-                cpu.AddHookAtInterruptEnd(_ => WriteIfCounting(Kind.Leave));
-                cpu.AddHookAtWfiStateChange(Sleep);
+                core.AddHookAtInterruptBegin(_ => WriteIfCounting(Kind.Enter));
+                core.AddHookAtInterruptEnd(_ => WriteIfCounting(Kind.Leave));
             }
         }
-
-        public void Stop()
-        {
-            cpu.SetHookAtBlockEnd(null);
-            cpu.SetHookAtMemoryAccess(null);
-            file?.Dispose();
-            file = null;
-        }
-
-        // Takes pairs of a pin, and the microseconds from now at which it is grounded. What is sent up to `end` is the answer.
-        public void Press(ulong end, IEnumerable<string> words)
-        {
-            var presses = words.Chunk(2).Select(pair => (Gpio.Number(pair[0]), ulong.Parse(pair[1]))).ToList();
-            foreach(var (pin, micros) in presses)
-            {
-                After(micros, () =>
-                {
-                    Sleep(asleepSince != null);
-                    Write(Kind.Edge);
-                    gpio.SetGrounded(pin, true);
-                });
-            }
-            After(end, () => Write(Kind.Answered));
-        }
-
-        private void After(ulong micros, Action action) => machine.ScheduleAction(TimeInterval.FromMicroseconds(micros + 1), _ => action());
 
         private void Restart()
         {
@@ -86,7 +86,7 @@ namespace Antmicro.Renode.Peripherals.Mino
             if(isCounting && !hasSettings)
             {
                 hasSettings = true;
-                Array.ForEach(Settings, address => Write(Kind.Setting, address, bus.ReadDoubleWord(address)));
+                Array.ForEach(Settings, address => Write(Kind.Setting, address, chip.Bus.Read(address, 4)));
             }
         }
 
@@ -100,7 +100,7 @@ namespace Antmicro.Renode.Peripherals.Mino
                     known = page + 1;
                     for(var at = page; at < page + PageSize; at += 4)
                     {
-                        Write(Kind.Code, at, bus.ReadDoubleWord(at));
+                        Write(Kind.Code, at, chip.Bus.Read(at, 4));
                     }
                 }
             }
@@ -147,16 +147,6 @@ namespace Antmicro.Renode.Peripherals.Mino
             }
         }
 
-        private void Sleep(bool isAsleep)
-        {
-            var now = pacer.Nanos;
-            if(asleepSince is long since)
-            {
-                WriteIfCounting(Kind.Slept, (uint)((now - since) / 1000));
-            }
-            asleepSince = isAsleep ? now : null;
-        }
-
         private void WriteIfCounting(Kind kind, uint argument = 0)
         {
             if(isCounting)
@@ -173,17 +163,14 @@ namespace Antmicro.Renode.Peripherals.Mino
 
         private enum Kind { Reset, Code, Setting, Block, Read, Write, Enter, Leave, Slept, Edge, Reached, Pressed, Answered, Drained }
 
-        private readonly IMachine machine;
-        private readonly IBusController bus;
-        private readonly CortexM cpu;
-        private readonly Gpio gpio;
-        private readonly Pacer pacer;
+        private readonly Chip chip;
+        private readonly Core core;
         // Each holds one more than the address of a page of code that the file has.
         private readonly uint[] knownPages = new uint[1024];
         private BinaryWriter file;
         private uint marks;
         private bool hasTraced, isCounting, isRunning, isAside, hasSettings;
-        private long? asleepSince;
+        private double? asleepSince;
 
         private const uint PageSize = 128, MarksSize = 20, Spi2Status = 0x40003808;
         // FLASH_ACR, RCC_CFGR, RCC_CFGR2, RCC_CFGR3, SPI2_CR1, DMA_CPAR5, I2C1_CR1 and I2C1_TIMINGR.
