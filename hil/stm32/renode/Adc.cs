@@ -71,6 +71,8 @@ namespace Mino.Stm32
         // `isIdle`: nothing more comes without software.
         protected abstract void Converted(bool endsSequence, bool isIdle);
 
+        protected abstract bool MayInterrupt { get; }
+
         protected abstract void Update();
 
         protected readonly Interrupt irq;
@@ -125,12 +127,14 @@ namespace Mino.Stm32
 
         private void Convert()
         {
-            this[data] = plan.Scale(Millivolts(plan.Channels[place]));
+            var millivolts = Millivolts(plan.Channels[place]);
+            scaled = (scaled.Plan, scaled.Millivolts) == ((object)plan, millivolts) ? scaled : (plan, millivolts, plan.Scale(millivolts));
+            this[data] = scaled.Value;
             place = (place + 1) % plan.Channels.Length;
             var goesOn = plan.IsContinuous || place > 0 && --left > 0;
             if(goesOn)
             {
-                conversion.After(plan.Nanos[place]);
+                conversion.At(clock.Now + plan.Nanos[place], MayInterrupt ? 0 : request.Leeway(ShortestNanos));
             }
             Converted(place == 0, !goesOn && triggers.Count == 0);
             if(plan.UsesDma && !isDmaOver && request.Channel != null)
@@ -146,13 +150,12 @@ namespace Mino.Stm32
             Update();
         }
 
+        private int PinOf(uint channel) =>
+            Facts["pin"].FirstOrDefault(fact => fact[0] == $"IN{channel}" || fact[0] == $"INP{channel}") is string[] fact ? Pins.Number(fact[1]) : Pins.None;
+
         private int Millivolts(uint channel)
         {
-            if(!pins.TryGetValue(channel, out var pin))
-            {
-                var fact = Facts["pin"].FirstOrDefault(fact => fact[0] == $"IN{channel}" || fact[0] == $"INP{channel}");
-                pins[channel] = pin = fact == null ? Pins.None : Pins.Number(fact[1]);
-            }
+            var pin = pins[channel & 31] ??= PinOf(channel);
             if(pin != Pins.None)
             {
                 return chip.Host.Millivolts(pin);
@@ -170,7 +173,9 @@ namespace Mino.Stm32
         // For each channel, or for all.
         private readonly Field[] sampleTimes;
         private readonly List<(Timer Timer, Action Action)> triggers = new();
-        private readonly Dictionary<uint, int> pins = new();
+        private readonly int?[] pins = new int?[32];
+        // The last result.
+        private (object Plan, int Millivolts, uint Value) scaled;
         private Plan plan;
         private int place, left;
         private bool isDmaOver;
@@ -227,6 +232,8 @@ namespace Mino.Stm32
 
         protected override void Converted(bool endsSequence, bool isIdle) =>
             this[SR] |= Flag(endsSequence || isIdle || !isF1 && Bit(this[CR2], EOCS), EOC);
+
+        protected override bool MayInterrupt => Bit(this[CR1], EOCIE);
 
         protected override void Update() => irq.Set(Bit(this[CR1], EOCIE) && (this[SR] & EOC) != 0);
 
@@ -307,6 +314,9 @@ namespace Mino.Stm32
             this[ISR] |= EOSMP | EOC | Flag(endsSequence, EOS);
             this[CR] &= ~Flag(isIdle, ADSTART);
         }
+
+        // By EOSMP, EOC or EOS.
+        protected override bool MayInterrupt => (this[IER] & 0xE) != 0;
 
         protected override void Update() => irq.Set((this[ISR] & this[IER]) != 0);
 

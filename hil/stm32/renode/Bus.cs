@@ -12,18 +12,19 @@ namespace Mino.Stm32
 
         public void PowerOn() => unlisted.Clear();
 
+        [MethodImpl(MethodImplOptions.AggressiveInlining)]
         public Block BlockAt(uint address)
         {
             if(address - PeripheralStart >= ExternalStart - PeripheralStart && address < SystemControl.Start)
             {
                 return null;
             }
-            if(!blocks.TryGetValue(address >> 2, out var block))
+            ref var known = ref blocks[(address >> 2) * 2654435761 >> 20];
+            if(known.Word != address >> 2)
             {
-                block = Array.FindLast(chip.Blocks, block => address - block.Facts.Address < block.Size);
-                blocks[address >> 2] = block;
+                known = (address >> 2, Search(address));
             }
-            return block;
+            return known.Block;
         }
 
         public string NameOf(uint address)
@@ -106,6 +107,7 @@ namespace Mino.Stm32
             }
         }
 
+        [MethodImpl(MethodImplOptions.AggressiveInlining)]
         public static uint Merged(uint word, uint address, uint value, int size)
         {
             var shift = 8 * (int)(address & 3);
@@ -116,8 +118,11 @@ namespace Mino.Stm32
 
         private static uint Mask(int size) => uint.MaxValue >> 32 - 8 * size;
 
+        private Block Search(uint address) => Array.FindLast(chip.Blocks, block => address - block.Facts.Address < block.Size);
+
         private bool IsBanded(uint address) => hasBitBands && (address >> 25) is 0x11 or 0x21;
 
+        [MethodImpl(MethodImplOptions.AggressiveInlining)]
         private bool IsUsable(Block block)
         {
             if(!block.IsModelled)
@@ -149,7 +154,8 @@ namespace Mino.Stm32
 
         private readonly Chip chip;
         private readonly bool hasBitBands, hasExternalBus;
-        private readonly Dictionary<uint, Block> blocks = new();
+        // The latest searches, by a hash of the address.
+        private readonly (uint Word, Block Block)[] blocks = new (uint, Block)[1 << 12];
         private readonly Dictionary<uint, uint> unlisted = new();
     }
 }

@@ -10,35 +10,39 @@ namespace Mino.Stm32
         // When the next alarm is due.
         public double Next { get; private set; } = Never;
 
+        // When the core must next be stopped for one.
+        public double Urgent { get; private set; } = Never;
+
         // Counts the alarms that have rung.
         public long Rung { get; private set; }
 
-        // Called when `Next` has come nearer.
+        // Called when `Urgent` has come nearer.
         public Action Hastened;
 
         public void Restart()
         {
             pending.ForEach(alarm => alarm.Due = Never);
             pending.Clear();
-            (Now, Next) = (0, Never);
+            (Now, Next, Urgent) = (0, Never, Never);
         }
 
+        [MethodImpl(MethodImplOptions.AggressiveInlining)]
         public void RunTo(double time)
         {
             while(Next <= time)
             {
                 var alarm = first;
                 Now = Math.Max(Now, Next);
-                Set(alarm, Never);
+                Set(alarm, Never, 0);
                 Rung++;
                 alarm.Ring();
             }
             Now = Math.Max(Now, time);
         }
 
-        public void Set(Alarm alarm, double due)
+        public void Set(Alarm alarm, double due, double leeway)
         {
-            if(due == alarm.Due)
+            if(due == alarm.Due && (due == Never || leeway == alarm.Leeway))
             {
                 return;
             }
@@ -48,18 +52,25 @@ namespace Mino.Stm32
             }
             else if(due == Never)
             {
-                pending.Remove(alarm);
-            }
-            var before = Next;
-            (alarm.Due, Next) = (due, Never);
-            foreach(var other in pending)
-            {
-                if(other.Due < Next)
+                var at = pending.Count - 1;
+                while(pending[at] != alarm)
                 {
-                    (first, Next) = (other, other.Due);
+                    at--;
                 }
+                pending.RemoveAt(at);
             }
-            if(Next < before)
+            var (before, next, urgent) = (Urgent, Never, Never);
+            (alarm.Due, alarm.Leeway) = (due, leeway);
+            foreach(var other in CollectionsMarshal.AsSpan(pending))
+            {
+                if(other.Due < next)
+                {
+                    (first, next) = (other, other.Due);
+                }
+                urgent = other.Due + other.Leeway < urgent ? other.Due + other.Leeway : urgent;
+            }
+            (Next, Urgent) = (next, urgent);
+            if(Urgent < before)
             {
                 Hastened();
             }
@@ -75,13 +86,14 @@ namespace Mino.Stm32
 
         public bool IsSet => Due != Clock.Never;
 
-        public void At(double time) => clock.Set(this, time);
+        // With leeway it may ring that much late, though always before the next access and as of its own time.
+        public void At(double time, double leeway = 0) => clock.Set(this, time, leeway);
 
         public void After(double nanos) => At(clock.Now + nanos);
 
         public void Cancel() => At(Clock.Never);
 
-        public double Due = Clock.Never;
+        public double Due = Clock.Never, Leeway;
         public readonly Action Ring;
 
         private readonly Clock clock;

@@ -7,6 +7,9 @@ namespace Mino.Stm32
 
         public uint Left => Channel?.Left ?? 0;
 
+        // How late the first of some transfers may come, if each takes this long. Memory is never far behind.
+        public double Leeway(double nanos) => Channel == null ? Clock.Never : Math.Min(Channel.QuietMoves * nanos, 20e3);
+
         public bool IsWanted { get; private set; }
 
         public void Set(bool isWanted)
@@ -85,6 +88,9 @@ namespace Mino.Stm32
             }
 
             public ref uint Left => ref dma[Control + 4];
+
+            // How many there will be before one that raises a flag.
+            public uint QuietMoves => Left - (Left > total / 2 ? total / 2 + 1 : 1);
 
             public void Start()
             {

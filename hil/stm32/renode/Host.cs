@@ -5,6 +5,15 @@ namespace Mino.Stm32
         // The monitor's `emulation ServeMino PORT`. When the runner goes, however it goes, so does Renode.
         public static void ServeMino(this Emulation emulation, int port)
         {
+            // The runner may go during an access, and no exception can cross the translator's frames.
+            AppDomain.CurrentDomain.FirstChanceException += (_, thrown) =>
+            {
+                if(thrown.Exception is IOException and not (FileNotFoundException or DirectoryNotFoundException))
+                {
+                    Console.WriteLine(thrown.Exception.Message);
+                    Process.GetCurrentProcess().Kill();
+                }
+            };
             try
             {
                 new Host(File.ReadAllText("chip.txt")).Serve(port);
@@ -50,11 +59,11 @@ namespace Mino.Stm32
         public void PowerOn()
         {
             (isCutOff, until, nextMillisecond, lastTraffic, isResting, isStale) = (false, 0, 0, 0, true, false);
-            (runKind, runLength, parallelByte, portsRead, stack) = (0, 0, 0, 0, null);
+            (runKind, runLength, portsRead, stack) = (0, 0, 0, null);
             batch.SetLength(0);
             said.Clear();
             parked.Clear();
-            voltages.Clear();
+            Array.Clear(voltages);
             listening.Clear();
             watched.ForEach(watch => watch.Known = null);
             tick.At(0);
@@ -62,25 +71,30 @@ namespace Mino.Stm32
 
         public void ChipReset() => Emit(Record.Reset, clock.Now, 0, 0);
 
-        public void Pin(int pin, bool? driven, bool? pull)
+        public void Pin(int pin, bool? driven, bool? pull, bool wasDriven)
         {
             static int Code(bool? level) => level switch { null => 0, false => 1, true => 2 };
-            var bit = Array.IndexOf(parallel, (byte)pin);
-            if(bit is >= 0 and < 8)
+            if(parallel.Length > 0 && pin == parallel[8] && driven == true && !chip.Pins.Level(pin) && wasDriven)
             {
-                parallelByte = parallelByte & ~(1 << bit) | (driven == true ? 1 << bit : 0);
+                Latch();
             }
-            else if(bit == 8 && driven == true && hasStrobed)
-            {
-                Append(Record.Parallel, 0, 0, (byte)parallelByte, clock.Now);
-            }
-            else if(bit < 0 && (wired[pin] != Wiring.None || isSurveying || chip.IsFree))
+            else if((Heeded[pin >> 4] >> (pin & 15) & 1) != 0 && Array.IndexOf(parallel, (byte)pin) < 0)
             {
                 Emit(Record.Pin, clock.Now, pin, Code(driven) | Code(pull) << 2);
                 NoteTraffic(wired[pin] is Wiring.Display or Wiring.Data);
                 isStale |= wired[pin] is Wiring.Data;
             }
-            hasStrobed = bit == 8 ? driven == false : hasStrobed;
+        }
+
+        // WR has risen.
+        public void Latch()
+        {
+            var (levels, data) = (chip.Pins.Levels, 0u);
+            for(var bit = 0; bit < 8; bit++)
+            {
+                data |= (levels[parallel[bit] >> 4] >> (parallel[bit] & 15) & 1) << bit;
+            }
+            Append(Record.Parallel, 0, 0, (byte)data, clock.Now);
         }
 
         public void Wave(int pin, double hz, double duty) => Emit(Record.Wave, clock.Now, pin | Math.Clamp((int)Math.Round(duty * 0x10000), 1, 0xFFFF) << 8, (int)Math.Round(hz));
@@ -123,7 +137,7 @@ namespace Mino.Stm32
 
         public void Log(byte character) => Append(Record.Log, 0, 0, character, clock.Now);
 
-        public int Millivolts(int pin) => voltages.TryGetValue(pin, out var known) ? known : voltages[pin] = (int)Ask(Record.Voltage, pin, 0);
+        public int Millivolts(int pin) => voltages[pin] ??= (int)Ask(Record.Voltage, pin, 0);
 
         // A part may have answered what was sent since the inputs were last asked for.
         public void ReadPort(int port)
@@ -195,6 +209,8 @@ namespace Mino.Stm32
 
         // Whether the firmware has slept, or looked at a clock, in this millisecond.
         public bool HasWaited;
+        // For each port, the pins whose moves the runner is told of, and WR.
+        public readonly uint[] Heeded = new uint[16], Strobe = new uint[16];
 
         private enum Record : byte { Sync = 1, SpiExchange, I2cStart, I2cRead, Voltage, Reply, Stop, Reset, Pin, Wave, Spi, Parallel, I2cWrite, I2cStop, Uart, Log, Rtt, Rest, Sampled, Value, Stack, Note, Unmodelled, Stuck, Parked, CoreClock }
 
@@ -301,7 +317,7 @@ namespace Mino.Stm32
             if(kind == Record.Sync)
             {
                 EmitLooks();
-                voltages.Clear();
+                Array.Clear(voltages);
             }
             Send(kind, time ?? clock.Now, first, second, bytes);
             (isStale, IsObeying) = (false, true);
@@ -383,9 +399,11 @@ namespace Mino.Stm32
                     return first;
                 case Order.Survey:
                     isSurveying = first != 0;
+                    Array.Fill(Heeded, isSurveying ? 0xFFFFu : 0);
                     break;
                 case Order.Wire:
                     wired[first] = (Wiring)second;
+                    Heeded[first / 16] |= 1u << (int)first % 16;
                     reactivePorts |= wired[first] >= Wiring.Data ? 1 << (int)first / 16 : 0;
                     hasReactivePins |= wired[first] == Wiring.Reactive;
                     break;
@@ -394,6 +412,11 @@ namespace Mino.Stm32
                     break;
                 case Order.Parallel:
                     parallel = bytes;
+                    for(var line = 0; line < bytes.Length; line++)
+                    {
+                        Heeded[bytes[line] >> 4] &= ~(1u << (bytes[line] & 15));
+                        Strobe[bytes[line] >> 4] |= line == 8 ? 1u << (bytes[line] & 15) : 0;
+                    }
                     break;
                 case Order.Watch:
                     watched.Add(new Watch { Address = first, Size = (int)second });
@@ -420,6 +443,7 @@ namespace Mino.Stm32
                     break;
                 case Order.Free:
                     chip.IsFree = true;
+                    Array.Fill(Heeded, 0xFFFFu);
                     break;
                 default:
                     var writes = chip.Debug.Writes;
@@ -478,7 +502,7 @@ namespace Mino.Stm32
         private readonly HashSet<string> said = new();
         private readonly HashSet<uint> parked = new();
         private readonly HashSet<(int, double)> listening = new();
-        private readonly Dictionary<int, int> voltages = new();
+        private readonly int?[] voltages = new int?[256];
         private Stream stream;
         private BinaryReader reader;
         // D0 to D7 and WR, whose bytes are latched here, since their edges would be too many.
@@ -486,10 +510,10 @@ namespace Mino.Stm32
         private byte[] stack;
         private (uint, uint) stackPlace;
         private Record runKind;
-        private int runFirst, runSecond, runLength, parallelByte, portsRead, reactivePorts;
+        private int runFirst, runSecond, runLength, portsRead, reactivePorts;
         private uint rtt;
         private double runStart, runEnd, until, nextMillisecond, lastTraffic;
-        private bool isCutOff, isResting, isStale, isTracing, isSurveying, hasStrobed, hasReactivePins;
+        private bool isCutOff, isResting, isStale, isTracing, isSurveying, hasReactivePins;
 
         private static readonly byte[] RttId = Encoding.ASCII.GetBytes("SEGGER RTT");
         private const double LongestGapNanos = 50e3;

@@ -5,6 +5,7 @@ namespace Mino.Stm32
     {
         public Pins(Chip chip) => this.chip = chip;
 
+        // Only for the pins in `Captured`.
         public event Action<int, bool> Moved;
 
         public static int Number(string name) => (name[1] - 'A') * 16 + int.Parse(Regex.Match(name, @"\d+").Value);
@@ -17,7 +18,7 @@ namespace Mino.Stm32
             Array.Clear(Levels);
         }
 
-        public bool Level(int pin) => (Levels[pin / 16] >> pin % 16 & 1) != 0;
+        public bool Level(int pin) => (Levels[pin >> 4] >> (pin & 15) & 1) != 0;
 
         // The pin that the multiplexer gives to this signal of a peripheral, or `None`.
         public int Of(Block block, string signal, bool isInput = false)
@@ -38,11 +39,14 @@ namespace Mino.Stm32
         {
             if(pin != None && (states[pin] != (driven, pull) || waves[pin] != default))
             {
+                chip.Host.Pin(pin, driven, pull, wasDriven: states[pin].Driven != null);
                 (states[pin], waves[pin]) = ((driven, pull), default);
-                chip.Host.Pin(pin, driven, pull);
                 Settle(pin);
             }
         }
+
+        // Records the level of an output that has moved unheeded.
+        public void CatchUp(int pin) => states[pin].Driven = Level(pin);
 
         // For a peripheral that has the pin.
         public void Drive(int pin, bool? level)
@@ -84,6 +88,7 @@ namespace Mino.Stm32
 
         public readonly Port[] Ports = new Port[16];
         public readonly uint[] Levels = new uint[16];
+        public readonly bool[] Captured = new bool[256];
         public bool WakesFromStandby;
 
         private bool Settle(int pin)
@@ -93,8 +98,12 @@ namespace Mino.Stm32
             {
                 return false;
             }
-            Levels[pin / 16] ^= 1u << pin % 16;
-            Moved?.Invoke(pin, level);
+            Levels[pin >> 4] ^= 1u << (pin & 15);
+            chip.Exti.OnEdge(pin, level);
+            if(Captured[pin])
+            {
+                Moved(pin, level);
+            }
             // PA0 is the first wake-up pin in every family.
             if(WakesFromStandby && pin == 0 && level && chip.Find("PWR")["ewup|ewup1|ewup0|wkupen0"] == 1)
             {
@@ -172,7 +181,17 @@ namespace Mino.Stm32
             {
                 var moved = this[output] ^ Output(offset, value);
                 this[output] ^= moved;
-                Apply(moved);
+                // Buses that are worked by hand move millions of times a second, and most of that concerns nobody.
+                var quiet = moved & pushPull & ~(chip.Host.Heeded[index] | chip.Exti.Edges);
+                (chip.Pins.Levels[index], unheeded) = (chip.Pins.Levels[index] ^ quiet, unheeded | quiet);
+                if((quiet & chip.Host.Strobe[index] & this[output]) != 0)
+                {
+                    chip.Host.Latch();
+                }
+                if(moved != quiet)
+                {
+                    Apply(moved & ~quiet);
+                }
             }
             else if(this[offset] != value)
             {
@@ -188,6 +207,7 @@ namespace Mino.Stm32
 
         private enum Mode { Input, Output, Alternate, Analogue }
 
+        [MethodImpl(MethodImplOptions.AggressiveInlining)]
         private uint Output(int offset, uint value) =>
             0xFFFF & (offset == output ? value : offset == reset ? this[output] & ~value : this[output] & ~(value >> 16) | value);
 
@@ -203,6 +223,10 @@ namespace Mino.Stm32
 
         private void Apply(uint pins)
         {
+            for(; unheeded != 0; unheeded &= unheeded - 1)
+            {
+                chip.Pins.CatchUp(16 * index + BitOperations.TrailingZeroCount(unheeded));
+            }
             for(; pins != 0; pins &= pins - 1)
             {
                 var pin = BitOperations.TrailingZeroCount(pins);
@@ -211,6 +235,7 @@ namespace Mino.Stm32
                 var wasAlternate = (alternate & bit) != 0;
                 analogue = analogue & ~bit | Flag(mode == Mode.Analogue, bit);
                 Inputs = Inputs & ~bit | Flag(mode == Mode.Input, bit);
+                pushPull = pushPull & ~bit | Flag(mode == Mode.Output && !IsOpenDrain(pin), bit);
                 pulled = pulled & ~bit | Flag(pull != null, bit);
                 alternate = alternate & ~bit | Flag(mode == Mode.Alternate, bit);
                 if(mode != Mode.Alternate || !wasAlternate)
@@ -223,7 +248,7 @@ namespace Mino.Stm32
 
         private readonly int index, input, output, setReset, reset;
         private readonly bool isF1;
-        private uint analogue, alternate, pulled;
+        private uint analogue, alternate, pulled, pushPull, unheeded;
 
         private const int MODER = 0x00, OTYPER = 0x04, PUPDR = 0x0C, AFR = 0x20;
         private const uint DebugPins = 0x3C00_0000, DebugModes = 0x2800_0000;
@@ -234,10 +259,9 @@ namespace Mino.Stm32
     {
         public Exti(Chip chip, Facts facts) : base(chip, facts)
         {
-            (imr, emr, rtsr, ftsr, swier) = (At("imr"), At("emr"), At("rtsr"), At("ftsr"), At("swier"));
+            (imr, emr, rtsr, ftsr, swier, exticr) = (At("imr"), At("emr"), At("rtsr"), At("ftsr"), At("swier"), At("exticr"));
             (rising, falling) = At("pr") >= 0 ? (At("pr"), At("pr")) : (At("rpr"), At("fpr"));
             lines = Enumerable.Range(0, 16).Select(line => Irq($"EXTI{line}")).ToArray();
-            chip.Pins.Moved += OnEdge;
         }
 
         public override bool IsGated => false;
@@ -263,17 +287,24 @@ namespace Mino.Stm32
             Update();
         }
 
+        // The lines that listen for an edge.
+        public uint Edges => this[rtsr] | this[ftsr];
+
         public uint Armed(int port) => (uint)Enumerable.Range(0, 16).Where(line => Bit(this[imr], line) && SelectedPort(line) == port).Sum(line => 1 << line);
+
+        public void OnEdge(int pin, bool isHigh)
+        {
+            if(Bit(this[isHigh ? rtsr : ftsr], pin & 15) && SelectedPort(pin & 15) == pin / 16)
+            {
+                Trigger(pin, isHigh);
+            }
+        }
 
         private int At(string register) => layout.Offset($"{register}0|{register}");
 
-        private void OnEdge(int pin, bool isHigh)
+        private void Trigger(int pin, bool isHigh)
         {
             var line = pin % 16;
-            if(!Bit(this[isHigh ? rtsr : ftsr], line) || SelectedPort(line) != pin / 16)
-            {
-                return;
-            }
             chip.Host.Sampled(pin);
             if(Bit(this[emr], line))
             {
@@ -284,9 +315,9 @@ namespace Mino.Stm32
             Update();
         }
 
-        private uint SelectedPort(int line) => At("exticr") >= 0
-            ? this[At("exticr") + line / 4 * 4] >> line % 4 * 8 & 15
-            : (chip.Find("AFIO") ?? chip.Find("SYSCFG"))[8 + line / 4 * 4] >> line % 4 * 4 & 15;
+        private uint SelectedPort(int line) => exticr >= 0
+            ? this[exticr + line / 4 * 4] >> line % 4 * 8 & 15
+            : (selector ??= chip.Find("AFIO") ?? chip.Find("SYSCFG"))[8 + line / 4 * 4] >> line % 4 * 4 & 15;
 
         private void Update()
         {
@@ -296,7 +327,8 @@ namespace Mino.Stm32
             }
         }
 
-        private readonly int imr, emr, rtsr, ftsr, swier, rising, falling;
+        private readonly int imr, emr, rtsr, ftsr, swier, exticr, rising, falling;
         private readonly Interrupt[] lines;
+        private Block selector;
     }
 }

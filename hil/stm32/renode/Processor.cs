@@ -18,7 +18,7 @@ namespace Mino.Stm32
             waits = new Waits(chip, this);
             clock.Hastened = () =>
             {
-                if(clock.Next + Grain * NanosPerInstruction < sliceEnd)
+                if(clock.Urgent + Grain * NanosPerInstruction < sliceEnd)
                 {
                     EndSlice();
                 }
@@ -34,7 +34,7 @@ namespace Mino.Stm32
         // Instructions since the last reset, as of the last access or slice.
         public long Instructions { get; private set; }
 
-        public bool IsMasked => (Core.GetPrimask(false) & 1) != 0;
+        public bool IsMasked => (Core[Core.Primask] & 1) != 0;
 
         public void Reset()
         {
@@ -42,7 +42,7 @@ namespace Mino.Stm32
             Nvic.Reset();
             Vectors = chip.Vectors;
             (Core.SP, Core.PC) = (chip.Bus.Read(chip.Vectors, 4), chip.Bus.Read(chip.Vectors + 4, 4));
-            (counted, Instructions, wasCutShort) = (Core.ExecutedInstructions, 0, false);
+            (counted, Instructions, wasCutShort) = (Core.Count, 0, false);
             waits.Reset();
         }
 
@@ -59,7 +59,7 @@ namespace Mino.Stm32
         public void Step()
         {
             // After a slice that an alarm cut short, more are likely to follow, as in a polled transfer.
-            var toAlarm = wasCutShort ? Grain : (clock.Next - clock.Now) / NanosPerInstruction + 1;
+            var toAlarm = wasCutShort ? Grain : (clock.Urgent - clock.Now) / NanosPerInstruction + 1;
             var before = Instructions;
             wasCutShort = false;
             if(!Execute((long)Math.Clamp(Math.Min(toAlarm, waits.InstructionsToNextLook), Grain, int.MaxValue)))
@@ -118,7 +118,7 @@ namespace Mino.Stm32
         public void Stall(double nanos)
         {
             clock.RunTo(clock.Now + nanos);
-            if(clock.Next < sliceEnd + nanos - Grain * NanosPerInstruction)
+            if(clock.Urgent < sliceEnd + nanos - Grain * NanosPerInstruction)
             {
                 EndSlice();
             }
@@ -139,6 +139,10 @@ namespace Mino.Stm32
                 chip.Tracer.AwaitWires(address);
             }
             var value = chip.Bus.Read(address, size);
+            while(waits.SitsOut(address, value))
+            {
+                value = chip.Bus.Read(address, size);
+            }
             waits.NoteRead(address, value);
             return value;
         }
@@ -215,9 +219,10 @@ namespace Mino.Stm32
             }
         }
 
+        [MethodImpl(MethodImplOptions.AggressiveInlining)]
         private void CatchUp(int extra)
         {
-            var executed = Core.ExecutedInstructions;
+            var executed = Core.Count;
             var fresh = (long)(executed - counted);
             (counted, Instructions) = (executed, Instructions + fresh);
             clock.RunTo(clock.Now + (fresh + extra) * NanosPerInstruction);

@@ -39,6 +39,8 @@ namespace Mino.Stm32
 
         protected abstract bool MayShift { get; }
 
+        protected abstract bool MayInterrupt { get; }
+
         protected abstract int Capacity { get; }
 
         protected int FrameBytes => Settings.Bits > 16 ? 4 : Settings.Bits > 8 ? 2 : 1;
@@ -60,10 +62,18 @@ namespace Mino.Stm32
             if(!shift.IsSet && Hz > 0 && MayShift && (!Settings.Sends || sending.Count >= FrameBytes))
             {
                 (format, frame) = (Settings, Settings.Sends ? Take(sending, FrameBytes) : uint.MaxValue);
-                shift.After(format.Bits * format.Divider * Clock.Second / Hz);
+                frameNanos = format.Bits * format.Divider * Clock.Second / Hz;
+                shift.At(clock.Now + frameNanos, Leeway);
+            }
+            else if(shift.IsSet)
+            {
+                shift.At(shift.Due, Leeway);
             }
             Signal();
         }
+
+        // The core need not be stopped for a frame that can lead to no interrupt.
+        private double Leeway => MayInterrupt ? 0 : Math.Min(txRequest.Leeway(frameNanos / 4), rxRequest.Leeway(frameNanos / 4));
 
         protected void Abort()
         {
@@ -140,6 +150,7 @@ namespace Mino.Stm32
         private readonly Alarm shift;
         private Format format, settings;
         private uint frame;
+        private double frameNanos;
         private int route = Pins.None;
     }
 
@@ -213,6 +224,8 @@ namespace Mino.Stm32
         protected override bool IsMaster => Bit(this[CR1], MSTR);
 
         protected override bool MayShift => Bit(this[CR1], SPE) && IsMaster;
+
+        protected override bool MayInterrupt => (this[CR2] & 0xC0) != 0 || Bit(this[CR2], 5) && !hasOverrun && Settings.Receives && rxRequest.Channel == null;
 
         protected override int Capacity => hasFifo ? 4 : FrameBytes;
 
@@ -314,6 +327,8 @@ namespace Mino.Stm32
         protected override bool IsMaster => Bit(this[CFG2], 22);
 
         protected override bool MayShift => (this[CR1] & CSTART) != 0 && IsMaster && (Settings.Sends || received.Count + FrameBytes <= Capacity);
+
+        protected override bool MayInterrupt => (this[IER] & 0x1F) != 0;
 
         protected override int Capacity => Name[3] <= '3' ? 16 : 8;
 

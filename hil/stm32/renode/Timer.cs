@@ -36,6 +36,7 @@ namespace Mino.Stm32
                 var signal = $"CH{channel + 1}";
                 (outputs[channel], complements[channel]) = (chip.Pins.Of(this, signal), chip.Pins.Of(this, signal + "N"));
                 inputs[channel] = chip.Pins.Of(this, signal, isInput: true);
+                chip.Pins.Captured[inputs[channel]] = true;
             }
             Refresh();
         }

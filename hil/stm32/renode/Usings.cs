@@ -9,6 +9,9 @@ using System.Linq;
 using System.Net;
 using System.Net.Sockets;
 using System.Numerics;
+using System.Reflection;
+using System.Runtime.CompilerServices;
+using System.Runtime.InteropServices;
 using System.Text;
 using System.Text.RegularExpressions;
 using Antmicro.Renode.Core;
@@ -20,5 +23,6 @@ using Antmicro.Renode.Peripherals.IRQControllers;
 using Antmicro.Renode.Peripherals.Memory;
 using Antmicro.Renode.Utilities.Binding;
 
-// Renode compiles for debugging, which would keep the runtime from optimising any of this.
+// Renode compiles for debugging, which would keep the runtime from optimising any of this. It still makes methods
+// look too long to be inlined, so those that every access goes through ask for that.
 [assembly: Debuggable(DebuggableAttribute.DebuggingModes.IgnoreSymbolStoreSequencePoints)]

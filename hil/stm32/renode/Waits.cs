@@ -13,6 +13,7 @@ namespace Mino.Stm32
         public void Reset()
         {
             (period, polled, repeats, waitedFor) = (1, 0, 0, 0);
+            Array.Clear(polls);
             LookSoon();
         }
 
@@ -28,14 +29,34 @@ namespace Mino.Stm32
             // The wait for one byte is too short to be worth proving.
             if(repeats > 0 && gap < LongestPoll && chip.Bus.BlockAt(address) is { IsBusy: true })
             {
+                Poll(value, out var poll) = poll;
                 processor.Stall(clock.Next - clock.Now);
             }
         }
 
+        // Lets the time pass for which this instruction, called from here, has been seen to go round on this value.
+        public bool SitsOut(uint address, uint value)
+        {
+            if(processor.IsDisturbed || chip.Bus.BlockAt(address) is not { IsBusy: true } || Poll(value, out var poll) != poll)
+            {
+                return false;
+            }
+            processor.Stall(clock.Next - clock.Now);
+            return true;
+        }
+
+        private ref (uint, uint, uint) Poll(uint value, out (uint, uint, uint) poll)
+        {
+            var (place, caller) = (processor.Core[Core.ProgramCounter], processor.Core[Core.Link]);
+            poll = (place, caller, value);
+            return ref polls[(place + 31 * caller + 977 * value) * 2654435761 >> 24];
+        }
+
+        [MethodImpl(MethodImplOptions.AggressiveInlining)]
         public void NoteWrite(uint address, uint value, int size)
         {
             var block = chip.Bus.BlockAt(address);
-            hasWritten |= block == null || size == 1 || !block.IsIdle((int)(address - block.Facts.Address), value);
+            hasWritten = hasWritten || block == null || size == 1 || !block.IsIdle((int)(address - block.Facts.Address), value);
             polled = 0;
             if(waitedFor != 0 && block == chip.Bus.BlockAt(waitedFor))
             {
@@ -104,7 +125,7 @@ namespace Mino.Stm32
             var hash = 0UL;
             for(var register = first; register < first + count; register++)
             {
-                hash = BitOperations.RotateLeft((hash ^ processor.Core.GetRegister(register).RawValue) * 0x9E37_79B9_7F4A_7C15, 29);
+                hash = BitOperations.RotateLeft((hash ^ (register < Core.FirstDouble ? processor.Core[register] : processor.Core.GetRegister(register).RawValue)) * 0x9E37_79B9_7F4A_7C15, 29);
             }
             return hash;
         }
@@ -211,6 +232,7 @@ namespace Mino.Stm32
         private readonly Processor processor;
         private readonly Clock clock;
         private readonly Dictionary<ulong, long> seen = new();
+        private readonly (uint, uint, uint)[] polls = new (uint, uint, uint)[256];
         private IWatchdog[] watchdogs;
         private long nextLook, patience, period, rung, polledAt, polledGap, repeats;
         private uint polled, polledValue, waitedFor;

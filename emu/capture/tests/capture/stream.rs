@@ -1,9 +1,10 @@
 //! Samples that are decoded as they come.
 
+use std::io::{self, Read, Seek};
 use std::process::Command;
 
-use mino_capture::{Options, Role, Stream, StreamError};
-use mino_panel::{Nanos, Panel, Profile, Start};
+use mino_capture::{Options, Role, Sampler, Stream, StreamError};
+use mino_panel::{Level, Nanos, Panel, Profile, SpiSettings, Start};
 
 use crate::analyser::{CS, Capture, DC, MOSI, RST, SCK, bytes, drawing};
 
@@ -119,5 +120,44 @@ fn a_session_that_sigrok_plays_back_gives_its_bytes() {
         let (mut stream, mut panel) = started(width);
         stream.push(&sigrok(&format!("-i {path} -O binary")), &mut panel).unwrap();
         assert_eq!(panel.take_trace().bytes(), bytes(&drawing()));
+    }
+}
+
+/// What a simulated analyser gives for `send`, played into a warm panel.
+fn sampled(module: &str, map: &str, levels: u8, send: impl FnOnce(&mut Sampler) -> io::Result<()>) -> Panel {
+    let mut file = tempfile::tempfile().unwrap();
+    let mut sampler = Sampler::new(Box::new(file.try_clone().unwrap()), RATE as u32, levels);
+    sampler.run_to(Nanos(1_000)).and_then(|()| send(&mut sampler)).unwrap();
+    sampler.run_to(Nanos::from_millis(20)).and_then(|()| sampler.flush()).unwrap();
+    let (mut samples, mut options) = (Vec::new(), Options::default());
+    file.rewind().and_then(|()| file.read_to_end(&mut samples)).unwrap();
+    assert_eq!(samples.len(), 200_000);
+
+    let mut panel = Panel::new(&Profile::builtin(module).unwrap(), Start::Warm);
+    options.map = map.parse().unwrap();
+    let mut stream = Stream::new(&panel, RATE, 1, &["0", "1", "2"].map(String::from), &options).unwrap();
+    panel.record();
+    stream.push(&samples, &mut panel).unwrap();
+    panel
+}
+
+#[test]
+fn a_simulated_analyser_gives_its_bytes_in_every_mode_and_on_i2c() {
+    for mode in 0..4 {
+        let settings = SpiSettings { hz: 3_000_000, mode };
+        let mut panel = sampled("st7735", "sck=0,mosi=1,dc=2", mode >> 1, |sampler| {
+            sampler.spi([1, 2], settings, &[0x2C])?;
+            sampler.set(4, Level::High)?;
+            sampler.spi([1, 2], settings, &[0xF8, 0x00, 0x55, 0xAA, 0x07, 0xE0])
+        });
+        assert_eq!(panel.take_trace().bytes(), [0x2C, 0xF8, 0x00, 0x55, 0xAA, 0x07, 0xE0], "mode {mode}");
+    }
+    for is_answered in [true, false] {
+        let panel = sampled("ssd1306-i2c", "scl=0,sda=1", 3, |sampler| {
+            sampler.i2c_start([1, 2], 400_000)?;
+            sampler.i2c(&[0x78, 0x00, 0xAE], is_answered)?;
+            sampler.i2c_stop()
+        });
+        assert_eq!(panel.blank().is_some(), is_answered, "only an acknowledged command turns it off");
     }
 }

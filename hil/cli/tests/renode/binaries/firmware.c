@@ -15,6 +15,9 @@ volatile enum { STARTING, READY } state;
 volatile struct { int16_t below_zero; float half; char word[8]; } typed = {-5, 0.5f, "hello"};
 volatile uint32_t milliseconds, held, held_tens, updates_tens, presses, tenth_volts, boots, was_bitten, stored;
 
+static char logged[32];
+volatile struct { char id[16]; uint32_t ups, downs; const char *name; char *buffer; uint32_t size, written, read, flags; } _SEGGER_RTT;
+
 static void set(int pin, int high) { REG(GPIOA + pin / 16 * 0x400 + BSRR) = 1u << (pin % 16 + (high ? 0 : 16)); }
 static int is_down(void) { return !(REG(GPIOA + IDR) & 1); }
 static void put(uint32_t address, int place, int bits, uint32_t value) {
@@ -65,6 +68,12 @@ static void say(const char *text) {
     REG(USART + 0x0C) = MHZ * 1000000 / 115200, REG(USART) = 1 << 3 | 1;
     for (; *text; REG(USART + 0x28) = *text++) AWAIT(USART + 0x1C, 7);
 #endif
+}
+
+static void say_by_rtt(const char *text) {
+    _SEGGER_RTT.ups = 1, _SEGGER_RTT.buffer = logged, _SEGGER_RTT.size = sizeof logged;
+    for (int i = 10; i--;) _SEGGER_RTT.id[i] = "SEGGER RTT"[i];
+    for (; *text; _SEGGER_RTT.written++) logged[_SEGGER_RTT.written] = *text++;
 }
 
 #if H7
@@ -201,6 +210,34 @@ static void count_boot(void) {
     boots = REG(PAGE) & 0xFF;
 }
 
+#if F1
+enum { PWR = 0x40007000, SCR = 0xE000ED10, TOUCH_CS = 24, TIM1 = 0x40012C00 };
+volatile uint32_t woken, was_in_standby, touch_x, turns;
+
+static void sleep_deeply(uint32_t mode) {
+    REG(PWR) = mode, REG(PWR + 4) = 1 << 8, REG(SCR) = 4;
+    __asm volatile("wfi");
+    REG(SCR) = 0, start_clocks(), woken++, delay(1000);
+}
+
+static uint8_t exchange(uint8_t byte) {
+    BYTE(SPI_DATA) = byte;
+    AWAIT(SPI + 0x08, 0);
+    return BYTE(SPI_DATA);
+}
+
+/* An XPT2046 on the display's bus, and an encoder on the first two channels of TIM1. */
+static void read_parts(void) {
+    configure(TOUCH_CS, OUTPUT, 0), configure(LED, INPUT_UP, 0), configure(8, INPUT_UP, 0), configure(9, INPUT_UP, 0);
+    REG(TIM1 + 0x18) = 0x0101, REG(TIM1 + 0x08) = 3, REG(TIM1) = 1;
+    for (REG(SPI) = 0x374, REG(SPI + 0x04) = 0, (void)BYTE(SPI_DATA);; delay(10)) {
+        set(TOUCH_CS, 0), exchange(0xD0);
+        uint32_t high = exchange(0);
+        touch_x = (high << 8 | exchange(0)) >> 3, set(TOUCH_CS, 1), turns = REG(TIM1 + 0x24);
+    }
+}
+#endif
+
 static void Error_Handler(void) { for (;;) {} }
 
 static void misbehave(void) {
@@ -215,19 +252,27 @@ static void misbehave(void) {
     case 27: __asm volatile("cpsid i"); for (;;) {}
     case 28: REG(0xE000ED04) = 1 << 28; break; /* PendSV */
     case 29: __asm volatile("cpsid i"); REG(0xE000ED0C) = 0x05FA0004; for (;;) {}
+#if F1
+    case 30: sleep_deeply(0); break;
+    case 31: if (!was_in_standby) sleep_deeply(2); break;
+    case 32: read_parts();
+#endif
     }
 }
 
 int main(void) {
     was_bitten = REG(RCC + CSR) >> IWDGRSTF & 1;
     start_clocks(), count_boot();
+#if F1
+    was_in_standby = REG(PWR + 4) >> 1 & 1;
+#endif
     configure(BUTTON, INPUT_UP, 0), configure(CS, OUTPUT, 0), configure(DC, OUTPUT, 0), configure(RESET, OUTPUT, 0);
     configure(SCK, ALTERNATE, AF_SPI), configure(MOSI, ALTERNATE, AF_SPI), configure(TX, ALTERNATE, AF_USART);
     configure(SCL, OPEN_DRAIN, AF_I2C), configure(SDA, OPEN_DRAIN, AF_I2C), configure(LED, ALTERNATE, AF_TIM);
     REG(FTSR) = 1, REG(IMR) = 1, REG(0xE000E100) = 1 << EXTI_IRQ | 1 << TIM_IRQ;
     REG(TIM + 0x28) = MHZ - 1, REG(TIM + 0x2C) = 1999, REG(TIM + 0x34) = 500, REG(TIM + 0x18) = 0x60, REG(TIM + 0x20) = 1;
     REG(TIM + 0x14) = 1, REG(TIM + 0x0C) = 1, REG(TIM) = 1;
-    say("started\r\n");
+    say("started\r\n"), say_by_rtt("set up\n");
     talk("\0\7\52", 3, 0), delay(10), stored = talk("\0\7", 2, 1);
     set(RESET, 1), delay(120), command(0x11, 0, 0), delay(120), command(0x3A, "\5", 1), fill(0x001F), command(0x29, 0, 0);
     for (state = READY;; delay(10)) {

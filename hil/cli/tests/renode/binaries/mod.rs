@@ -1,5 +1,7 @@
 //! Binaries with no link, on the board of a `mino.toml`. `.ci/stm32` runs these.
 
+mod analysed;
+
 use std::fs;
 use std::process::Command;
 
@@ -57,9 +59,13 @@ impl Project {
         project.write("firmware.c", SOURCE);
         project.write("chip.h", include_str!("chip.h"));
         project.write("firmware.ld", include_str!("firmware.ld"));
-        let flags = "-g -O0 -mthumb -ffreestanding -nostdlib -T firmware.ld -o firmware.elf firmware.c -lgcc";
-        project.call("arm-none-eabi-gcc", &format!("-D{family} -mcpu=cortex-{core} {flags}"), 0);
+        project.compile(&family, core);
         project
+    }
+
+    fn compile(&self, family: &str, core: &str) {
+        let flags = "-g -O0 -mthumb -ffreestanding -nostdlib -T firmware.ld -o firmware.elf firmware.c -lgcc";
+        self.call("arm-none-eabi-gcc", &format!("-D{family} -mcpu=cortex-{core} {flags}"), 0);
     }
 
     fn write(&self, name: &str, text: &str) {
@@ -95,7 +101,7 @@ macro_rules! tours {
             let project = Project::new(stringify!($chip), $core);
             project.write("tour.yaml", &format!("steps:{TOUR}"));
             let said = project.run("tour.yaml --elf firmware.elf --log", 0);
-            assert!(said.contains("started") && !said.contains("does not model"), "{said}");
+            assert!(said.contains("started") && said.contains("set up") && !said.contains("does not model"), "{said}");
             project.assert_blue("out/blue.png");
         }
     )+};
@@ -152,6 +158,40 @@ fn each_failure_names_its_cause_and_line() {
         assert!(said.contains(words), "no `{words}` in {said}");
     }
     assert!(said.contains("0 passed, 9 failed"), "{said}");
+}
+
+#[test]
+#[ignore = "needs Renode and arm-none-eabi-gcc"]
+fn it_wakes_from_stop_and_standby_and_hears_its_parts() {
+    let project = Project::new("stm32f103rc", "m3");
+    let parts = r#"
+        [parts.touch]
+        kind = "xpt2046"
+        pins = { sck = "PA5", mosi = "PA7", miso = "PA6", cs = "PB8" }
+        [parts.knob]
+        kind = "encoder"
+        pins = { a = "PA8", b = "PA9" }"#;
+    project.write("mino.toml", &format!("chip = \"stm32f103rc\"{BOARD}{parts}"));
+    let scenarios = [
+        // SysTick stands still, or its next tick would end the sleep.
+        (3000, "wait: 1s, expect: { woken: 0 }, press: go, expect: { woken: 1, presses: 1, boots: 1 }"),
+        (
+            3100,
+            "wait: 1s, expect: { boots: 1 }, press: go, wait: 1s, expect: { boots: 2, was_in_standby: 1 }",
+        ),
+        (3200, "wait: 50ms, turn: { knob: 3 }, wait: 50ms, expect: { turns: 12 }"),
+        (
+            3200,
+            "wait: 50ms, touch-down: { x: 64, y: 80 }, wait: 50ms, expect: { touch_x: '> 1900' }, expect: { touch_x: '< 2200' }",
+        ),
+    ];
+    for (number, (millivolts, steps)) in scenarios.into_iter().enumerate() {
+        project.write(
+            &format!("{number}.yaml"),
+            &format!("steps: [wait: 1s, set: {{ dial: {millivolts} }}, {steps}]"),
+        );
+    }
+    assert!(project.run(". --elf firmware.elf", 0).contains("4 passed"));
 }
 
 #[test]

@@ -1,11 +1,10 @@
 //! A real analyser, through `sigrok-cli`.
 
-use std::ffi::OsString;
 use std::fs::File;
 use std::io::{ErrorKind, Read, Seek, Write};
 use std::process::{Child, Command, Stdio};
+use std::thread;
 use std::time::{Duration, Instant};
-use std::{env, thread};
 
 use mino_board::Analyser;
 use mino_scenario::{Fault, printable};
@@ -61,8 +60,7 @@ impl Sigrok {
     }
 
     fn spawn(arguments: &[&str], output: Stdio) -> Result<Self, Fault> {
-        let program = env::var_os("MINO_SIGROK").filter(|path| !path.is_empty());
-        let mut command = Command::new(program.unwrap_or(OsString::from("sigrok-cli")));
+        let mut command = Command::new("sigrok-cli");
         let spawned = tempfile::tempfile().and_then(|complaints| {
             // A capture ends at any input, or at the end of it.
             command.args(arguments).stdin(Stdio::piped()).stdout(output).stderr(complaints.try_clone()?);

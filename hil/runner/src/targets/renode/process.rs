@@ -62,6 +62,8 @@ impl Process {
 
         command.args(["--console", "--disable-gui", "--plain", "--config"]).arg(folder.path().join("config"));
         command.current_dir(&folder).env("TMPDIR", folder.path()).env("DOTNET_EnableDiagnostics", "0");
+        // These would have .NET compile the hot code twice, and map each page of it twice.
+        command.env("DOTNET_TieredPGO", "0").env("DOTNET_EnableWriteXorExecute", "0");
         // Renode keeps the compiled platform with its settings, and the user's own are not to be touched.
         command.env("XDG_CONFIG_HOME", cache().join("renode-settings"));
         command.stdin(Stdio::piped()).stdout(log.try_clone()?).stderr(log.try_clone()?);
