@@ -52,6 +52,9 @@ pub enum StreamError {
         /// Its level.
         is_high: bool,
     },
+    /// The wires move, and carry nothing for the display.
+    #[error("the wires move, but not one byte has reached the display; check that no two leads are swapped")]
+    NoBytes,
     /// The channels or the rate cannot be used.
     #[error(transparent)]
     Unusable(#[from] Error),
@@ -179,9 +182,10 @@ impl Stream {
     ///
     /// # Errors
     ///
-    /// If the clock, the data or D/C has never moved, or CS or reset has always kept the display from listening.
+    /// If the clock, the data or D/C has never moved, or CS or reset has always kept the display from listening,
+    /// or no byte has reached it.
     pub fn require_traffic(&self) -> Result<(), StreamError> {
-        self.require(|_| true)
+        self.require(|_| true).and(if self.bytes() == 0 { Err(StreamError::NoBytes) } else { Ok(()) })
     }
 
     fn rest(&mut self, panel: &mut Panel) -> Result<(), Error> {

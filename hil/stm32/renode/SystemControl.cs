@@ -54,6 +54,9 @@ namespace Mino.Stm32
             case CycleCount:
                 chip.Processor.ReadHoldsUntil(cycles.TimeOf(cycles.Count + 1));
                 return (uint)cycles.Count;
+            case CpuId:
+                // Renode gives an M0+ that of an M3.
+                return chip.Family is "g0" or "l0" ? 0x410C_C601 : nvic.ReadDoubleWord(address - NvicStart, false);
             case Start or ItmEnable or ItmControl:
                 return 1;
             default:
@@ -126,7 +129,7 @@ namespace Mino.Stm32
         private double coreHz;
 
         private const uint ItmEnable = 0xE000_0E00, ItmControl = 0xE000_0E80, DwtControl = 0xE000_1000, CycleCount = 0xE000_1004;
-        private const uint SysTickControl = 0xE000_E010, SysTickReload = 0xE000_E014, SysTickValue = 0xE000_E018, ResetControl = 0xE000_ED0C;
+        private const uint SysTickControl = 0xE000_E010, SysTickReload = 0xE000_E014, SysTickValue = 0xE000_E018, CpuId = 0xE000_ED00, ResetControl = 0xE000_ED0C;
         private const uint Enable = 1, TickInterrupt = 2, CoreClock = 4, CountFlag = 1 << 16;
         private const int SysTickException = 15;
     }

@@ -144,7 +144,7 @@ fn the_real_sigrok_cli_is_started_read_and_stopped_for_a_board_of_a_rig() {
     };
     // The demo's pattern moves every channel, and is no bus.
     let said = doctor("demo:logic_channels=16", 3);
-    assert_says(&said, &["sck on channel D0", "rst on channel D4", "too fast for the analyser"]);
+    assert_says(&said, &["sck on channel D0", "rst on channel D4", "not one byte has reached"]);
     assert!(!said.contains(": 0 edges"), "{said}");
     assert_says(&doctor("demo:logic_channels=4", 2), &["no channel `D4`, but D0, D1, D2, D3"]);
     assert_says(&doctor("none", 3), &["sigrok-cli refused `--driver=none --scan`"]);
