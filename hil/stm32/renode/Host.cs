@@ -209,12 +209,14 @@ namespace Mino.Stm32
 
         // Whether the firmware has slept, or looked at a clock, in this millisecond.
         public bool HasWaited;
+        // The pin whose UART sends in no time, if there is one.
+        public int Cable = -1;
         // For each port, the pins whose moves the runner is told of, and WR.
         public readonly uint[] Heeded = new uint[16], Strobe = new uint[16];
 
         private enum Record : byte { Sync = 1, SpiExchange, I2cStart, I2cRead, Voltage, Reply, Stop, Reset, Pin, Wave, Spi, Parallel, I2cWrite, I2cStop, Uart, Log, Rtt, Rest, Sampled, Value, Stack, Note, Unmodelled, Stuck, Parked, CoreClock }
 
-        private enum Order : byte { Go = 1, Survey, Wire, Answerer, Parallel, Watch, Rtt, Erase, Load, Boot, Level, Receive, Free, Swd, Read, Write, Hold, Ground, Trace, Press }
+        private enum Order : byte { Go = 1, Survey, Wire, Answerer, Parallel, Watch, Rtt, Erase, Load, Boot, Level, Receive, Free, Swd, Read, Write, Hold, Ground, Cable, Trace, Press }
 
         private enum Wiring : byte { None, Plain, Display, Data, Reactive }
 
@@ -478,6 +480,9 @@ namespace Mino.Stm32
                 break;
             case Order.Ground:
                 chip.Pins.Ground((int)first, second != 0);
+                break;
+            case Order.Cable:
+                Cable = (int)first;
                 break;
             case Order.Trace:
                 chip.Tracer.WriteTo(Encoding.UTF8.GetString(bytes), first);

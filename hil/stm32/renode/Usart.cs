@@ -116,7 +116,15 @@ namespace Mino.Stm32
             if(!shift.IsSet && waiting is byte next && IsOn && Bit(control, TE))
             {
                 (shifted, waiting) = (next, null);
-                shift.After(FrameNanos);
+                if(tx == chip.Host.Cable)
+                {
+                    chip.Host.Uart(tx | rx << 8, 0, next, clock.Now);
+                    this[status] |= TC;
+                }
+                else
+                {
+                    shift.After(FrameNanos);
+                }
             }
             rxRequest.Set(Bit(this[cr3], 6) && (Status & RXNE) != 0);
             txRequest.Set(Bit(this[cr3], 7) && IsOn && waiting == null);

@@ -114,6 +114,8 @@ pub(crate) enum Order {
     Hold,
     /// A pin; whether it is grounded.
     Ground,
+    /// A pin whose UART is to send in no time.
+    Cable,
     /// The address of the link's marks; a path.
     Trace,
     /// When, from now; a pin.

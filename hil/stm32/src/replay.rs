@@ -299,13 +299,15 @@ impl Replay<'_> {
 
     fn send_serial(&mut self, route: u32, baud: u32, bytes: &[u8]) {
         let [tx, rx, ..] = route.to_le_bytes().map(pin);
-        if self.serials.get(&route).is_none_or(|(known, _)| *known != baud) {
+        if baud > 0 && self.serials.get(&route).is_none_or(|(known, _)| *known != baud) {
             self.serials.retain(|other, _| other >> 8 != route >> 8 || rx.is_none());
-            self.serials.insert(route, (baud, Serial::new(tx, rx, baud.max(1))));
+            self.serials.insert(route, (baud, Serial::new(tx, rx, baud)));
         }
-        let (Some(tx), [_, ..], (_, serial)) = (tx, bytes, &self.serials[&route]) else { return };
+        let (Some(tx), [_, ..]) = (tx, bytes) else { return };
         // On a bench nobody reads the log.
-        if self.surroundings.is_none() || serial.part().is_some() {
+        if let Some((_, serial)) = self.serials.get(&route)
+            && (self.surroundings.is_none() || serial.part().is_some())
+        {
             serial.write(bytes);
         }
         self.tell(Signal::Serial(tx, bytes));

@@ -121,6 +121,11 @@ impl Bench {
         self.post(move |turn| turn.send(pin, &bytes))
     }
 
+    /// Has the UART on this TX pin send in no time, so that firmware with much to say does not spin meanwhile.
+    pub fn hurry_uart(&self, tx: Pin) -> Result<(), Gone> {
+        self.order(Order::Cable, 0, [tx.0.into(), 0], &[])
+    }
+
     /// Reads whole words of memory or registers.
     pub fn read(&self, address: u32, words: u16) -> Result<Vec<u8>, Gone> {
         self.call(move |turn| turn.ask(Order::Read, 0, [address, words.into()], &[]))

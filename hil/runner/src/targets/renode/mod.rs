@@ -80,7 +80,7 @@ impl Renode {
             }
             (_, Some(to)) => lock(&to).connector.follow(at, signal),
         };
-        simulator.call(|bench| bench.tap(tap))?;
+        simulator.call(|bench| bench.tap(tap).and_then(|()| bench.hurry_uart(cable::TX)))?;
         Ok(Self { simulator, wiring: board.wiring, attached, wire_time: Nanos(0) })
     }
 
