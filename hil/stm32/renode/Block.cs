@@ -111,7 +111,7 @@ namespace Mino.Stm32
             if(level != this.level && number >= 0)
             {
                 this.level = level;
-                chip.Processor.CountSource(number, level ? 1 : -1);
+                chip.Processor.Nvic.CountSource(number, level ? 1 : -1);
             }
         }
 

@@ -151,7 +151,7 @@ namespace Mino.Stm32
             }
         }
 
-        // Renode's NVIC would let PRIMASK hold a hard fault off. The handler is entered by hand, and cannot return.
+        // Renode's core would let PRIMASK hold a hard fault off. The handler is entered by hand, and cannot return.
         private void EnterHardFault()
         {
             var (registers, stack) = (faulted, (faulted[Core.StackPointer] - 32) & ~7u);

@@ -56,7 +56,7 @@ namespace Mino.Stm32
         {
             if(!ClearFlags(offset, value))
             {
-                var channel = Array.Find(channels, channel => channel.Control == offset);
+                var channel = ControlledAt(offset);
                 var wasOn = Bit(this[offset], 0);
                 this[offset] = value;
                 if(channel != null && !wasOn && Bit(value, 0))
@@ -142,7 +142,7 @@ namespace Mino.Stm32
                 if(isOver || done + 1 == (total + 1) / 2)
                 {
                     dma.Reached(this, isOver, plan.IsCircular);
-                    dma.Update();
+                    Irq.Set(dma.IsPending(this));
                 }
             }
 
@@ -188,7 +188,15 @@ namespace Mino.Stm32
 
         protected static int Width(uint control, int bit) => 1 << (int)Math.Min(control >> bit & 3, 2);
 
-        private void Update() => Array.ForEach(channels, channel => channel.Irq.Set(IsPending(channel)));
+        private Channel ControlledAt(int offset) => Array.Find(channels, channel => channel.Control == offset);
+
+        private void Update()
+        {
+            foreach(var channel in channels)
+            {
+                channel.Irq.Set(IsPending(channel));
+            }
+        }
 
         private readonly Channel[] channels;
     }

@@ -197,7 +197,9 @@ namespace Mino.Stm32
         // Keeps the stack of whatever may be about to cause traffic, if the runner is tracing that.
         public void NoteWriter(uint address)
         {
-            if(isTracing && chip.Bus.BlockAt(address) is Stm32.Spi or I2c or Port or Dma)
+            // A pin moves during its write, so that stack is taken only if it is needed.
+            IsWritingPort = isTracing && chip.Bus.BlockAt(address) is Port;
+            if(isTracing && chip.Bus.BlockAt(address) is Stm32.Spi or I2c or Dma)
             {
                 var place = (chip.Processor.Core[Core.ProgramCounter], chip.Processor.Core[Core.StackPointer]);
                 if(stack == null || place != stackPlace)
@@ -209,6 +211,7 @@ namespace Mino.Stm32
 
         // Whether the firmware has slept, or looked at a clock, in this millisecond.
         public bool HasWaited;
+        public bool IsWritingPort;
         // The pin whose UART sends in no time, if there is one.
         public int Cable = -1;
         // For each port, the pins whose moves the runner is told of, and WR.
@@ -288,9 +291,9 @@ namespace Mino.Stm32
 
         private void EmitStack()
         {
-            if(stack != null)
+            if(IsWritingPort || stack != null)
             {
-                Emit(Record.Stack, 0, 0, 0, stack);
+                Emit(Record.Stack, 0, 0, 0, IsWritingPort ? Stack() : stack);
                 stack = null;
             }
         }

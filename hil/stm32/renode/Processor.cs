@@ -10,11 +10,10 @@ namespace Mino.Stm32
         {
             (this.chip, clock) = (chip, chip.Clock);
             cyclesPerInstruction = model == "cortex-m7" ? 1 : 1.5;
-            Nvic = new NVIC(machine, priorityMask: (byte)(0xFF00 >> priorityBits));
-            Core = new Core(this, model, machine, Nvic);
-            machine.SystemBus.Register(Nvic, new BusPointRegistration(SystemControl.NvicStart));
+            (Nvic, Settings) = (new Nvic(this, priorityBits), new NVIC(machine));
+            Core = new Core(this, model, machine, Settings);
+            machine.SystemBus.Register(Settings, new BusPointRegistration(SystemControl.NvicStart));
             machine.SystemBus.Register(Core, new CPURegistrationPoint());
-            Nvic.IRQ.Connect(Core, 0);
             waits = new Waits(chip, this);
             clock.Hastened = () =>
             {
@@ -39,21 +38,12 @@ namespace Mino.Stm32
         public void Reset()
         {
             Core.Reset();
+            Settings.Reset();
             Nvic.Reset();
             Vectors = chip.Vectors;
             (Core.SP, Core.PC) = (chip.Bus.Read(chip.Vectors, 4), chip.Bus.Read(chip.Vectors + 4, 4));
             (counted, Instructions, wasCutShort) = (Core.Count, 0, false);
             waits.Reset();
-        }
-
-        public void CountSource(int irq, int change)
-        {
-            sources[irq] += change;
-            if(sources[irq] == (change > 0 ? 1 : 0))
-            {
-                Nvic.OnGPIO(irq, change > 0);
-                IsDisturbed |= change > 0;
-            }
         }
 
         public void Step()
@@ -97,7 +87,7 @@ namespace Mino.Stm32
                 return false;
             }
             (IsDisturbed, sliceEnd) = (false, clock.Now + instructions * NanosPerInstruction);
-            var result = Core.ExecuteInstructions((ulong)instructions, out _);
+            var result = Core.Run((int)instructions);
             sliceEnd = 0;
             CatchUp(0);
             if(result == ExecutionResult.Aborted)
@@ -153,6 +143,7 @@ namespace Mino.Stm32
             waits.NoteWrite(address, value, size);
             chip.Host.NoteWriter(address);
             chip.Bus.Write(address, value, size);
+            chip.Host.IsWritingPort = false;
         }
 
         public void Fault(int exception)
@@ -204,7 +195,9 @@ namespace Mino.Stm32
         }
 
         public readonly Core Core;
-        public readonly NVIC Nvic;
+        public readonly Nvic Nvic;
+        // Renode's own, for the rest of the system control block: VTOR, CPACR, the MPU and so on.
+        public readonly NVIC Settings;
         // Whether something has happened that the core may be waiting for.
         public bool IsDisturbed;
 
@@ -215,7 +208,7 @@ namespace Mino.Stm32
             if(sliceEnd > 0)
             {
                 (sliceEnd, wasCutShort) = (0, true);
-                Core.RequestReturn();
+                Core.EndRun();
             }
         }
 
@@ -230,7 +223,7 @@ namespace Mino.Stm32
 
         private void Sleep()
         {
-            var (power, isDeep) = (chip.Find("PWR"), Nvic.DeepSleepEnabled);
+            var (power, isDeep) = (chip.Find("PWR"), Nvic.SleepsDeeply);
             var isStandby = isDeep && (power["pdds|pdds_d1"] == 1 || power["lpms"] >= 3);
             if(isDeep)
             {
@@ -260,7 +253,6 @@ namespace Mino.Stm32
         private readonly Clock clock;
         private readonly Waits waits;
         private readonly double cyclesPerInstruction;
-        private readonly int[] sources = new int[256];
         // 0 outside a slice.
         private double sliceEnd;
         private ulong counted;

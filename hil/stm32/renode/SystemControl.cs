@@ -1,19 +1,19 @@
 namespace Mino.Stm32
 {
-    // The core's own peripherals. The NVIC is Renode's. SysTick and the cycle counter follow the clock tree, and
+    // The core's own peripherals. SysTick and the cycle counter follow the clock tree, and
     // what is written to the ITM's first port goes to the log.
     public class SystemControl
     {
         public SystemControl(Chip chip)
         {
-            (this.chip, nvic) = (chip, chip.Processor.Nvic);
+            (this.chip, nvic, settings) = (chip, chip.Processor.Nvic, chip.Processor.Settings);
             (ticks, cycles) = (new Ticker(chip.Clock), new Ticker(chip.Clock));
             wrap = new Alarm(chip.Clock, () =>
             {
                 hasWrapped = true;
                 if((control & TickInterrupt) != 0)
                 {
-                    nvic.SetPendingIRQ(SysTickException);
+                    nvic.Pend(Nvic.SysTick);
                     chip.Processor.IsDisturbed = true;
                 }
                 CountDownFrom(0, zeroAt);
@@ -56,11 +56,11 @@ namespace Mino.Stm32
                 return (uint)cycles.Count;
             case CpuId:
                 // Renode gives an M0+ that of an M3.
-                return chip.Family is "g0" or "l0" ? 0x410C_C601 : nvic.ReadDoubleWord(address - NvicStart, false);
+                return chip.Family is "g0" or "l0" ? 0x410C_C601 : settings.ReadDoubleWord(address - NvicStart, false);
             case Start or ItmEnable or ItmControl:
                 return 1;
             default:
-                return IsNvic(address) ? nvic.ReadDoubleWord(address - NvicStart, false) : others.GetValueOrDefault(address);
+                return IsNvic(address) ? nvic.Read(address - NvicStart) ?? settings.ReadDoubleWord(address - NvicStart, false) : others.GetValueOrDefault(address);
             }
         }
 
@@ -94,7 +94,10 @@ namespace Mino.Stm32
                 chip.RequestReset(ResetCause.Software);
                 break;
             case var _ when IsNvic(address):
-                nvic.WriteDoubleWord(address - NvicStart, value, false);
+                if(!nvic.Write(address - NvicStart, value))
+                {
+                    settings.WriteDoubleWord(address - NvicStart, value, false);
+                }
                 break;
             default:
                 others[address] = value;
@@ -119,7 +122,8 @@ namespace Mino.Stm32
         }
 
         private readonly Chip chip;
-        private readonly NVIC nvic;
+        private readonly Nvic nvic;
+        private readonly NVIC settings;
         private readonly Ticker ticks, cycles;
         private readonly Alarm wrap;
         private readonly Dictionary<uint, uint> others = new();
@@ -131,6 +135,5 @@ namespace Mino.Stm32
         private const uint ItmEnable = 0xE000_0E00, ItmControl = 0xE000_0E80, DwtControl = 0xE000_1000, CycleCount = 0xE000_1004;
         private const uint SysTickControl = 0xE000_E010, SysTickReload = 0xE000_E014, SysTickValue = 0xE000_E018, CpuId = 0xE000_ED00, ResetControl = 0xE000_ED0C;
         private const uint Enable = 1, TickInterrupt = 2, CoreClock = 4, CountFlag = 1 << 16;
-        private const int SysTickException = 15;
     }
 }

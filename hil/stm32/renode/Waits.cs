@@ -160,7 +160,7 @@ namespace Mino.Stm32
         public void JudgeEndlessLoop()
         {
             var isBare = Code(0) is BranchToItself or BranchOverOne || Code(0) is Nop or OldNop && Code(2) == BranchOverOne;
-            var isMasked = processor.IsMasked || isBare && processor.Nvic.BASEPRI_NS != 0;
+            var isMasked = processor.IsMasked || isBare && processor.Nvic.BasePriority != 0;
             var isInHandler = ActiveException != 0 && isBare;
             if(chip.IsFree || !isMasked && !isBare || (watchdogs ??= chip.All<IWatchdog>().ToArray()).Any(watchdog => watchdog.IsRunning))
             {

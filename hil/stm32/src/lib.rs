@@ -1,6 +1,6 @@
 //! Runs any STM32 binary on Renode, wired to the emulator's board.
 //!
-//! Renode gives the core and the NVIC. The C# in `renode/` builds the rest of the chip from a description of it, and
+//! Renode gives the core. The C# in `renode/` builds the rest of the chip from a description of it, and
 //! tells what happens on its pins. A stand-in firmware does the same on the emulator's board at the same times, and
 //! tells Renode what the board answers. So the panel, the parts and the checks are the emulator's own.
 //!
@@ -38,8 +38,8 @@ macro_rules! joined {
 }
 
 const SOURCE: &str = joined!(
-    Usings Adc Arithmetic Block Bus Chip Clock Core DebugCore DebugPort Dma Facts Flash Host I2c Memories Pins
-    Processor Rcc Rtc Spi SystemControl Timer Tracer Usart Waits Watchdogs
+    Usings Adc Arithmetic Block Bus Chip Clock Core DebugCore DebugPort Dma Facts Flash Host I2c Memories Nvic
+    Pins Processor Rcc Rtc Spi SystemControl Timer Tracer Usart Waits Watchdogs
 );
 /// What Renode's console is to be given, with a loopback port in `$port`.
 pub const SCRIPT: &str = "include @Platform.cs\nlogLevel 3\nemulation ServeMino $port\n";

@@ -252,6 +252,7 @@ static void misbehave(void) {
     case 27: __asm volatile("cpsid i"); for (;;) {}
     case 28: REG(0xE000ED04) = 1 << 28; break; /* PendSV */
     case 29: __asm volatile("cpsid i"); REG(0xE000ED0C) = 0x05FA0004; for (;;) {}
+    case 19: ((void (*)(void))0x40010801)(); break;
 #if F1
     case 30: sleep_deeply(0); break;
     case 31: if (!was_in_standby) sleep_deeply(2); break;

@@ -125,6 +125,7 @@ tours! {
 fn each_failure_names_its_cause_and_line() {
     let project = Project::new("stm32f103rc", "m3");
     let cases = [
+        (1900, ["it jumped to 0x40010800".into(), "where the chip has no memory".into()]),
         (2100, ["had a hard fault: it writes 0x31000000".into(), line_of("of the hard fault")]),
         (2200, ["has polled USB.ISTR for 200 ms".into(), line_of("that polls USB")]),
         (2200, ["Mino does not model that register".into(), "Mino does not model (USB)".into()]),
@@ -157,7 +158,7 @@ fn each_failure_names_its_cause_and_line() {
     for words in cases.iter().flat_map(|(_, words)| words) {
         assert!(said.contains(words), "no `{words}` in {said}");
     }
-    assert!(said.contains("0 passed, 9 failed"), "{said}");
+    assert!(said.contains("0 passed, 10 failed"), "{said}");
 }
 
 #[test]

@@ -108,7 +108,8 @@ impl Target for Analysed {
             Input::PowerCycle => return self.power_cycle().map(Outcome::from),
             Input::ExpectShown => self.expect_shown()?,
             Input::Finish => {
-                self.expect_shown()?;
+                // With a silent channel, a budget and the wire checks would have passed on nothing.
+                self.expect_shown().and_then(|()| self.picture())?;
                 self.held.clone().iter().try_for_each(|button| self.release(button))?;
             }
         }
