@@ -1,10 +1,9 @@
 //! Recording to a file.
 
 use std::fs::{self, File};
-use std::io::{self, BufWriter};
+use std::io::{self, BufWriter, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
-use hound::{SampleFormat, WavSpec, WavWriter};
 use mino_files::{Draft, Kind, WriteError, shown};
 
 use crate::square::{SAMPLE_RATE, Square};
@@ -37,7 +36,8 @@ pub enum WavError {
 /// The file is valid at every moment, and holds everything up to the last tone.
 pub struct WavRecorder {
     path: PathBuf,
-    writer: WavWriter<BufWriter<File>>,
+    file: BufWriter<File>,
+    samples: u32,
     wave: Square,
 }
 
@@ -49,22 +49,16 @@ impl WavRecorder {
     /// If its folder is missing or cannot be written to, or another kind of file is there.
     pub fn create(path: impl AsRef<Path>) -> Result<Self, WavError> {
         let path = path.as_ref();
-        let spec = WavSpec {
-            channels: 1,
-            sample_rate: SAMPLE_RATE,
-            bits_per_sample: 16,
-            sample_format: SampleFormat::Int,
-        };
-        let start = || -> Result<_, hound::Error> {
+        let start = || -> io::Result<_> {
             std::path::absolute(path)?.parent().map(fs::metadata).transpose()?;
             let draft = Draft::new(path, Kind::WAV).map_err(obstacle)?;
-            let mut writer = WavWriter::new(BufWriter::new(draft.handle().map_err(obstacle)?), spec)?;
-            writer.flush()?;
+            let mut file = BufWriter::new(draft.handle().map_err(obstacle)?);
+            write_header(&mut file, 0)?;
             draft.commit().map_err(obstacle)?;
-            Ok(writer)
+            Ok(file)
         };
-        let writer = start().map_err(|error| write_error(path, error))?;
-        Ok(Self { path: path.into(), writer, wave: Square::new(SAMPLE_RATE) })
+        let file = start().map_err(|error| write_error(path, error))?;
+        Ok(Self { path: path.into(), file, samples: 0, wave: Square::new(SAMPLE_RATE) })
     }
 
     /// Sounds `hz` from `at_ms` on. A time earlier than the last one given counts as that one.
@@ -76,14 +70,14 @@ impl WavRecorder {
         if at_ms > MAX_HOURS * 3_600_000 {
             return Err(WavError::TooLong { at_ms });
         }
-        for _ in u64::from(self.writer.len())..at_ms * u64::from(SAMPLE_RATE) / 1000 {
-            self.writer
-                .write_sample(self.wave.sample_i16())
-                .map_err(|error| write_error(&self.path, error))?;
-        }
+        let end = self.samples.max((at_ms * u64::from(SAMPLE_RATE) / 1000) as u32);
+        let mut missing = std::mem::replace(&mut self.samples, end)..end;
+        let written = missing.try_for_each(|_| self.file.write_all(&self.wave.sample_i16().to_le_bytes()));
         self.wave.set_pitch(hz);
         // The header follows the samples, so the file is valid however the program ends.
-        self.writer.flush().map_err(|error| write_error(&self.path, error))
+        written
+            .and_then(|()| write_header(&mut self.file, end))
+            .map_err(|error| write_error(&self.path, error))
     }
 
     /// Ends the recording at `at_ms`. Dropping the recorder ends it at the last tone instead.
@@ -92,19 +86,28 @@ impl WavRecorder {
     ///
     /// As [`tone`](Self::tone).
     pub fn finish(mut self, at_ms: u64) -> Result<(), WavError> {
-        self.tone(at_ms, None)?;
-        self.writer.finalize().map_err(|error| write_error(&self.path, error))
+        self.tone(at_ms, None)
     }
+}
+
+/// Written here, since hound has no way to add the chunk that holds the signature.
+fn write_header(file: &mut BufWriter<File>, samples: u32) -> io::Result<()> {
+    let head = |name: &[u8], length: u32| [name, &length.to_le_bytes()].concat();
+    let chunk = |name, body: &[u8]| [&head(name, body.len() as u32), body, &[0][..body.len() % 2]].concat();
+    // PCM in one channel; samples and bytes a second; bytes and bits a sample.
+    let format = [1 | 1 << 16, SAMPLE_RATE, 2 * SAMPLE_RATE, 2 | 16 << 16].map(u32::to_le_bytes);
+    let comment = chunk(b"ICMT", &[Kind::SIGNATURE.as_bytes(), &[0]].concat());
+    let about = [chunk(b"fmt ", format.as_flattened()), chunk(b"LIST", &[b"INFO", &comment[..]].concat())];
+    let body = [b"WAVE", &about.concat()[..], &head(b"data", 2 * samples)].concat();
+    file.rewind()?;
+    file.write_all(&[head(b"RIFF", body.len() as u32 + 2 * samples), body].concat())?;
+    file.seek(SeekFrom::End(0)).map(drop)
 }
 
 fn obstacle(error: WriteError) -> io::Error {
     io::Error::other(error.cause)
 }
 
-fn write_error(path: &Path, error: hound::Error) -> WavError {
-    let source = match error {
-        hound::Error::IoError(error) => error.into(),
-        other => other.into(),
-    };
-    WavError::Write { path: path.into(), source }
+fn write_error(path: &Path, error: io::Error) -> WavError {
+    WavError::Write { path: path.into(), source: error.into() }
 }

@@ -90,7 +90,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
 
 /// Fails before a long decode.
 fn check_outputs(args: &Args) -> Result<(), files::WriteError> {
-    let exports = [(&args.log, exports::LOG), (&args.vcd, exports::VCD)];
+    let exports = [(&args.log, Kind::COMMAND_LOG), (&args.vcd, Kind::VCD)];
     let exports = exports.into_iter().filter_map(|(path, kind)| Some((path.as_deref()?, kind)));
     let exports = exports.filter(|(path, _)| !exports::is_stdout(path));
     files::check_outputs([&args.capture, &args.panel], exports.chain([(args.out.as_path(), Kind::PNG)]))

@@ -5,12 +5,16 @@ mod packed;
 
 use std::fmt;
 
+use mino_files::Kind;
 use serde::{Deserialize, Serialize};
 
 use self::packed::Packed;
 
 /// The longest side of a picture that is read from a file.
 const LONGEST_SIDE: u32 = 4096;
+/// The magic number and the IHDR chunk, with which every PNG starts.
+const PNG_HEADER_BYTES: usize = 33;
+const PNG_KEYWORD: &str = "Comment";
 
 /// A rectangle of pixels.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -127,10 +131,24 @@ impl Picture {
         let mut encoder = png::Encoder::new(&mut file, self.width, self.height);
         encoder.set_color(png::ColorType::Rgb);
         encoder
-            .add_text_chunk("Comment".into(), mino_files::Kind::SIGNATURE.into())
+            .add_text_chunk(PNG_KEYWORD.into(), Kind::SIGNATURE.into())
             .and_then(|()| encoder.write_header())
             .and_then(|mut writer| writer.write_image_data(&samples))
             .expect("any picture with pixels can be encoded to memory");
+        file
+    }
+
+    /// A PNG file with the signature that [`to_png`](Self::to_png) gives, so that a copy of it is known as Mino's.
+    pub fn signed_png(mut file: Vec<u8>) -> Vec<u8> {
+        if !Kind::PNG.recognises(&file) && file.len() >= PNG_HEADER_BYTES {
+            let signed = Self::new(1, 1).to_png();
+            // A chunk has a length, a type and a checksum, and this one a zero between its two texts.
+            let length = 12 + PNG_KEYWORD.len() + 1 + Kind::SIGNATURE.len();
+            file.splice(
+                PNG_HEADER_BYTES..PNG_HEADER_BYTES,
+                signed.into_iter().skip(PNG_HEADER_BYTES).take(length),
+            );
+        }
         file
     }
 

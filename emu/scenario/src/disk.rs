@@ -8,14 +8,11 @@ use mino_files::{self as files, Kind, shown};
 
 use crate::Fault;
 
-/// For a picture under a name that this program made up, which another encoder may have written again.
-pub(crate) const ANY_PNG: Kind = Kind::new("a PNG picture", |head| head.starts_with(b"\x89PNG"));
-
 /// For evidence: a file that this run has nothing for must not show an earlier run's.
 pub(crate) fn write_or_remove(path: PathBuf, bytes: Option<&Vec<u8>>) -> Result<Option<PathBuf>, Fault> {
     match bytes {
-        Some(bytes) => Ok(files::write(&path, ANY_PNG, bytes).map(|()| Some(path))?),
-        None if fs::read(&path).is_ok_and(|png| png.starts_with(b"\x89PNG")) => {
+        Some(bytes) => Ok(files::write(&path, Kind::PNG, bytes).map(|()| Some(path))?),
+        None if fs::read(&path).is_ok_and(|png| Kind::PNG.recognises(&png)) => {
             remove_file(&path).map(|()| None)
         }
         None => Ok(None),

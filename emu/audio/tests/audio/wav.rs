@@ -67,3 +67,17 @@ fn a_recording_is_valid_as_it_grows_and_replaces_no_other_kind_of_file() {
     assert!(WavRecorder::create(&file).is_err());
     assert_eq!(std::fs::read(&file).unwrap(), b"a letter");
 }
+
+#[test]
+fn a_recording_replaces_an_earlier_one_and_not_another_programs_in_the_same_format() {
+    let file = tempfile::NamedTempFile::new().unwrap().into_temp_path();
+    for at_ms in [20, 10] {
+        WavRecorder::create(&file).unwrap().finish(at_ms).unwrap();
+    }
+    assert_eq!(samples(&file).len(), 441);
+
+    let spec = hound::WavReader::open(&file).unwrap().spec();
+    hound::WavWriter::create(&file, spec).unwrap().write_sample(7_i16).unwrap();
+    assert!(WavRecorder::create(&file).is_err());
+    assert_eq!(samples(&file), [7]);
+}

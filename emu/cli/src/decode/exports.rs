@@ -8,18 +8,6 @@ use std::rc::Rc;
 use mino_files::{Draft, Kind, WriteError};
 use mino_panel::{Panel, VcdWriter};
 
-pub(super) const LOG: Kind = Kind::new("a command log", is_command_log);
-/// Only our own, since any other VCD may be somebody's capture.
-pub(super) const VCD: Kind = Kind::new("a VCD that this command wrote", |head| {
-    head.starts_with(b"$timescale 1 ns $end\n$scope module panel $end\n")
-});
-
-/// Each line begins with milliseconds to three places, in a column ten wide or more, and then two spaces.
-fn is_command_log(head: &[u8]) -> bool {
-    let point = head.iter().take_while(|byte| byte.is_ascii_digit() || **byte == b' ').count();
-    point >= 6 && matches!(head[point..], [b'.', b'0'..=b'9', b'0'..=b'9', b'0'..=b'9', b' ', b' ', ..])
-}
-
 pub(super) fn is_stdout(path: &Path) -> bool {
     path == Path::new("-")
 }
@@ -31,8 +19,8 @@ pub(super) struct Exports<'a> {
 
 impl<'a> Exports<'a> {
     pub(super) fn start(log: Option<&'a Path>, vcd: Option<&'a Path>) -> Result<Self, WriteError> {
-        let log = log.map(|path| Export::start(path, LOG)).transpose()?;
-        let vcd = vcd.map(|path| Export::start(path, VCD)).transpose()?;
+        let log = log.map(|path| Export::start(path, Kind::COMMAND_LOG)).transpose()?;
+        let vcd = vcd.map(|path| Export::start(path, Kind::VCD)).transpose()?;
         Ok(Self { log, vcd: vcd.map(|export| (export.clone(), VcdWriter::new(export))) })
     }
 

@@ -10,7 +10,7 @@ fn an_output_replaces_only_its_own_kind() {
     let folder = Folder::with(&sound_capture());
     let theirs = [
         ("other.wire", "c 29\n"),
-        ("other.vcd", "$timescale 1 ns $end\n$scope module la $end\n"),
+        ("other.vcd", "$timescale 1 ns $end\n$scope module panel $end\n"),
         ("other.csv", "0.000 1 0\n"),
     ];
     for (name, text) in theirs {

@@ -115,8 +115,8 @@ fn the_music_is_recorded() {
     pty.send("q");
     assert_eq!(pty.finish(), Some(0));
 
-    let wav = fs::read(home.path().join("game.wav")).unwrap();
-    let samples = wav[44..].as_chunks().0.iter().map(|&pair| i16::from_le_bytes(pair));
+    let wav = hound::WavReader::open(home.path().join("game.wav")).unwrap();
+    let samples = wav.into_samples::<i16>().map(Result::unwrap);
     let first_tenth: Vec<_> = samples.skip_while(|&sample| sample == 0).take(4410).collect();
     let cycles = first_tenth.windows(2).filter(|pair| pair[0] < 0 && pair[1] >= 0).count();
     assert_eq!(cycles, 58, "the tune opens on 587 Hz");

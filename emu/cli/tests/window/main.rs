@@ -43,6 +43,10 @@ fn status_of(scenario: &Path) -> Status {
     Scenario::load(scenario, &[]).unwrap().run(target, &RunOptions::default(), &mut ()).status()
 }
 
+fn has_sound(wav: &Path) -> bool {
+    hound::WavReader::open(wav).unwrap().into_samples::<i16>().any(|sample| sample.unwrap() != 0)
+}
+
 #[test]
 #[ignore = "needs Xvfb and xdotool"]
 fn play_with_real_keys_is_recorded_and_replays_to_the_pixels_on_the_screen() {
@@ -116,7 +120,7 @@ fn ctrl_c_still_saves_the_recording_and_the_sound_and_keeps_the_earlier_files() 
     }
     assert_eq!(after(&desk.path("play.yaml"), None).values()["screen"], Value::from("playing"));
     assert_eq!(status_of(&desk.path("play.yaml")), Status::Passed);
-    assert!(fs::read(desk.path("play.wav")).unwrap()[44..].iter().any(|&byte| byte != 0));
+    assert!(has_sound(&desk.path("play.wav")));
 }
 
 #[test]
@@ -132,9 +136,7 @@ fn play_and_its_sound_outlive_the_display() {
     window.await_exit();
 
     assert_eq!(after(&desk.path("play.yaml"), None).values()["pieces"], Value::from(1));
-    let wav = fs::read(desk.path("play.wav")).unwrap();
-    let declared = u32::from_le_bytes(wav[40..44].try_into().unwrap()) as usize;
-    assert!(wav[44..][..declared].iter().any(|&byte| byte != 0));
+    assert!(has_sound(&desk.path("play.wav")));
 }
 
 #[test]

@@ -95,6 +95,7 @@ impl<W: Write> VcdWriter<W> {
             None => [self.clock_idles_high(), false].into_iter().chain(lines).collect(),
         };
 
+        writeln!(self.out, "$version {} $end", mino_files::Kind::SIGNATURE)?;
         writeln!(self.out, "$timescale 1 ns $end\n$scope module panel $end")?;
         for (id, name) in ('a'..).zip(names) {
             writeln!(self.out, "$var wire 1 {id} {name} $end")?;

@@ -21,17 +21,17 @@ pub use cause::Cause;
 pub use difference::Difference;
 pub use shot::{Comparison, Shot};
 
-use crate::disk::{ANY_PNG, remove_file};
+use crate::disk::remove_file;
 use crate::{Fault, Look};
 
 const ACCEPTED: &str = ".snap";
 const PENDING: &str = ".snap.new";
 /// The key under which a pending picture's header says what was looked at.
 const NOTE: &str = "description: ";
-/// Another test's text snapshot may have the same name. Anything else there is a damaged header.
+/// Another test's text snapshot may have the same name. A header may be cut short, or have a merge conflict in it.
 const HEADER_KIND: Kind = Kind::new("the header of a picture", |head| {
     let head = files::decode_text(head);
-    !head.starts_with("---") || head.contains("extension: png") || head.matches("---").count() < 2
+    head.contains("extension: png") || head.starts_with('-') && head.matches("---").count() < 2
 });
 
 /// A folder of stored pictures.
@@ -155,9 +155,9 @@ impl Snapshots {
     fn write(&self, name: &str, stage: &str, note: &str, png: &[u8]) -> Result<(), Fault> {
         let text = format!("---\n{note}extension: png\nsnapshot_kind: binary\n---\n");
         let (header, picture) = self.files(name, stage);
-        // The header goes first, since it may turn out to be another test's.
+        // The header goes first, since it may turn out to be another test's. The picture is whatever has the name.
         for (path, kind, bytes) in
-            [(header, HEADER_KIND, text.as_bytes()), (picture, ANY_PNG.or_named(&["png"]), png)]
+            [(header, HEADER_KIND, text.as_bytes()), (picture, Kind::PNG.or_named(&["png"]), png)]
         {
             // A recording stores all its pictures each time that it is saved.
             if !fs::read(&path).is_ok_and(|stored| stored == bytes) {

@@ -75,7 +75,7 @@ impl Shot {
                         Comparison::Equal
                     }
                     Some(difference) if look.is_whole() => {
-                        Comparison::Different { expected_png: png, difference }
+                        Comparison::Different { expected_png: Picture::signed_png(png), difference }
                     }
                     Some(difference) => Comparison::Different { expected_png: expected.to_png(), difference },
                 }

@@ -3,9 +3,12 @@
 use std::fs;
 use std::os::unix::fs::symlink;
 
-use crate::common::{Desk, MINO_HIL};
+use mino_panel::Picture;
+use mino_scenario::files::Kind;
 
-const OURS: &str = "<testsuites name=\"scenarios\" tests=\"0\">";
+use crate::common::{Desk, MINO_HIL, repository};
+
+const OURS: &str = "<!-- Made by Mino -->\n<testsuites name=\"scenarios\" tests=\"0\">";
 
 #[test]
 fn an_input_or_a_file_of_another_kind_is_left_as_it_is() {
@@ -77,9 +80,15 @@ fn an_earlier_finding_is_kept() {
 #[test]
 fn another_programs_report_is_not_taken_for_ours() {
     let desk = Desk::new();
-    desk.scenario("a", &["wait: 1s"]).write("unit.xml", "<testsuites name=\"nextest-run\"><testsuite>");
+    desk.scenario("a", &["wait: 1s"]).write("unit.xml", "<testsuites name=\"scenarios\" tests=\"1\">");
     desk.run("run a.yaml --junit unit.xml").expect(2, &["not a JUnit report"]);
-    desk.write("a.commands.txt", "1 cup of flour")
+    desk.write("a.vcd", "$timescale 1 ns $end\n$scope module panel $end\n")
+        .run("run a.yaml --out . --vcd")
+        .expect(2, &["not a saved trace"]);
+    desk.write("a.html", "<meta content=\"default-src 'none'; img-src data:\">Made by Mino")
+        .run("run a.yaml --html a.html")
+        .expect(2, &["not one of this program's pages"]);
+    desk.write("a.commands.txt", "     1.500  kg of flour")
         .run("run a.yaml --out . --command-log")
         .expect(2, &["not a command log"]);
     desk.write("report.json", "{\"scenarios\": []}").run("run a.yaml").expect(2, &["not a JSON report"]);
@@ -129,4 +138,30 @@ fn a_picture_replaces_only_one_that_this_program_saved() {
         .expect(2, &["will not be overwritten"]);
     desk.scenario("b", &["wait: 1s"]).write("b.gif", "GIF89a of a cat");
     desk.run("run b.yaml --out . --gif").expect(2, &["not a GIF animation of Mino's"]);
+}
+
+#[test]
+fn evidence_replaces_and_removes_only_what_this_program_saved() {
+    let desk = Desk::new();
+    // As an earlier release stored it, with no signature.
+    let unsigned = fs::read(repository().join("snapshots/scenarios/snapshots/title.snap.png")).unwrap();
+    assert!(!Kind::PNG.recognises(&unsigned));
+    desk.write("snapshots/a.snap.png", &unsigned).scenario("a", &["press: a", "snapshot: a"]);
+    for _ in 0..2 {
+        desk.run("run a.yaml").expect(1, &["pixels differ"]);
+    }
+    let expected = fs::read(desk.path("mino-out/a/a.expected.png")).unwrap();
+    assert!(Picture::from_png(&expected).unwrap() == Picture::from_png(&unsigned).unwrap());
+
+    desk.write("mino-out/a/a.diff.png", &unsigned).write("mino-out/a/last-screen.png", &unsigned);
+    desk.run("run a.yaml").expect(2, &["a.diff.png", "not a PNG picture of Mino's"]);
+    desk.run("run a.yaml --update").expect(0, &[]);
+    assert!(!desk.has("mino-out/a/a.expected.png") && !desk.has("mino-out/a/a.actual.png"));
+    for name in ["a.diff.png", "last-screen.png"] {
+        assert_eq!(fs::read(desk.path("mino-out/a").join(name)).unwrap(), unsigned);
+    }
+
+    desk.write("snapshots/b.snap", "// Jest Snapshot v1").scenario("b", &["snapshot: b"]);
+    desk.run("run b.yaml --update").expect(2, &["not the header of a picture"]);
+    assert_eq!(desk.read("snapshots/b.snap"), "// Jest Snapshot v1");
 }

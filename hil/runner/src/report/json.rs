@@ -5,15 +5,16 @@ use mino_scenario::{Build, Comparison, Description, Failure, Problem, Restart, S
 use mino_sim::Caller;
 use serde_json::{Value, json};
 
-use super::Outcome;
+use super::{Outcome, is_signed};
 
-pub(super) const KIND: Kind = Kind::new("a JSON report", |head| {
-    head.starts_with(b"{\n  \"version\": 1,\n  \"scenarios\": [\n    {\n      \"name\": ")
+pub(super) const KIND: Kind = Kind::new("a JSON report of Mino's", |head| {
+    is_signed(head, "\n  \"comment\": \"", "\",\n  \"scenarios\"")
 });
 const VERSION: u32 = 1;
 
 pub(super) fn render(outcomes: &[Outcome]) -> String {
-    format!("{:#}\n", json!({ "version": VERSION, "scenarios": list(outcomes, scenario) }))
+    let scenarios = list(outcomes, scenario);
+    format!("{:#}\n", json!({ "version": VERSION, "comment": Kind::SIGNATURE, "scenarios": scenarios }))
 }
 
 fn list<T>(items: impl IntoIterator<Item = T>, each: impl Fn(T) -> Value) -> Value {

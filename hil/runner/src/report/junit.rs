@@ -7,17 +7,18 @@ use mino_scenario::files::{Kind, printable, shown};
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
 use super::outcome::{self, Outcome};
-use super::{mentions, printable_lines};
+use super::{is_signed, printable_lines};
 use crate::terminal::seconds;
 
 pub(super) const KIND: Kind =
-    Kind::new("a JUnit report", |head| mentions(head, "<testsuites name=\"scenarios\" tests="));
+    Kind::new("a JUnit report of Mino's", |head| is_signed(head, "<!-- ", " -->\n<testsuites "));
 
 pub(super) fn render(outcomes: &[Outcome]) -> String {
     let time = outcomes.iter().map(|outcome| outcome.took).sum();
     let (mut report, mut suite) = (Report::new("scenarios"), TestSuite::new("scenarios"));
     suite.set_time(time).add_test_cases(outcomes.iter().map(case));
-    report.set_time(time).add_test_suite(suite).to_string().expect("writing to memory cannot fail")
+    let xml = report.set_time(time).add_test_suite(suite).to_string().expect("writing to memory cannot fail");
+    xml.replacen("<testsuites ", &format!("<!-- {} -->\n<testsuites ", Kind::SIGNATURE), 1)
 }
 
 fn case(outcome: &Outcome) -> TestCase {

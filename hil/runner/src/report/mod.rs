@@ -78,9 +78,9 @@ impl Files {
     }
 }
 
-/// Whether the start of a file has these words, by which one of our own is known.
-fn mentions(head: &[u8], words: &str) -> bool {
-    String::from_utf8_lossy(head).contains(words)
+/// Whether the start of a file has the signature, between these two.
+fn is_signed(head: &[u8], before: &str, after: &str) -> bool {
+    String::from_utf8_lossy(head).contains(&[before, Kind::SIGNATURE, after].concat())
 }
 
 fn printable_lines(text: &str) -> String {

@@ -15,14 +15,6 @@ use super::film::Film;
 use crate::interrupt;
 use crate::report::{Camera, Console, Outcome};
 
-/// A `.vcd` file of the same name may be a capture.
-const VCD: Kind =
-    Kind::new("a saved trace", |head| String::from_utf8_lossy(head).contains("$scope module panel "));
-/// Each line starts with a time, in a column of its own.
-const COMMAND_LOG: Kind = Kind::new("a command log", |head| {
-    matches!(head, [b' ', _, _, _, _, b'0'..=b'9', b'.', _, _, b'0'..=b'9', b' ', b' ', ..])
-});
-
 pub(crate) struct Job<'a> {
     pub(crate) scenario: &'a Scenario,
     /// Names its files in the output folder: safe for that, and unique.
@@ -133,11 +125,11 @@ impl JobRunner<'_> {
         match self.extras.need_trace().then(|| target.take_trace()).flatten() {
             Some(trace) => {
                 if self.extras.command_log {
-                    save(path("commands.txt"), COMMAND_LOG, trace.command_log().as_bytes())?;
+                    save(path("commands.txt"), Kind::COMMAND_LOG, trace.command_log().as_bytes())?;
                 }
                 if self.extras.vcd {
                     // It takes hundreds of bytes for each byte on the wire, which is too much to build in memory.
-                    let mut draft = Draft::new(&path("vcd"), VCD)?;
+                    let mut draft = Draft::new(&path("vcd"), Kind::VCD)?;
                     trace.write_vcd(&mut draft).map_err(|error| WriteError::new(&path("vcd"), error))?;
                     draft.commit()?;
                     saved.push(path("vcd"));

@@ -16,11 +16,12 @@ use mino_scenario::{Comparison, Evidence, Pending, Report, Status};
 
 use self::plot::Plot;
 use super::outcome::{self, Outcome};
-use super::{mentions, printable_lines};
+use super::{is_signed, printable_lines};
 use crate::terminal::{self, counted, seconds};
 
-pub(crate) const KIND: Kind =
-    Kind::new("one of this program's pages", |head| mentions(head, "default-src 'none'; img-src data:"));
+pub(crate) const KIND: Kind = Kind::new("one of this program's pages", |head| {
+    is_signed(head, "<meta name=\"generator\" content=\"", "\">")
+});
 
 #[derive(Template)]
 #[template(path = "run.html")]
