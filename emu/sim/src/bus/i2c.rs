@@ -7,7 +7,7 @@ use super::{Reach, wire_nanos};
 use crate::hardware::Use;
 use crate::part::Slot;
 use crate::runtime::{self, Look};
-use crate::world::{Asked, I2cTransfer, Party, World};
+use crate::world::{I2cTransfer, Party, World};
 use crate::{Ack, Board, Direction, I2cPart};
 
 /// Eight bits and the acknowledgement.
@@ -135,10 +135,9 @@ impl World {
             reach.parts.iter().copied().find(answers).map(Party::Part)
         };
         if reach.pins.is_some() && party != Some(Party::Display) {
-            self.chip.note_asked(party.and_then(Party::part).map_or(Asked::Address(address), Asked::Part));
+            self.judge_i2c_call(reach, address, party.and_then(Party::part));
         }
         if party.is_none() {
-            self.judge_unanswered_i2c(reach, address);
             self.i2c_stop(transfer);
             return Ack::Refused;
         }

@@ -5,7 +5,7 @@ use mino_panel::{Level, Line, SpiSettings};
 use super::{Lines, Pin, Wiring};
 use crate::bus::{I2c, Reach, SpiBus};
 use crate::runtime;
-use crate::world::World;
+use crate::world::{Asked, World};
 
 /// The pins that firmware gives an SPI peripheral.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -106,8 +106,21 @@ impl World {
         });
     }
 
+    /// A part that refuses its own address, as a sensor does while it measures, is busy and not missing.
+    pub(crate) fn judge_i2c_call(&mut self, reach: &Reach, address: u8, answered_by: Option<usize>) {
+        self.chip.answered.extend(answered_by.map(|index| (index, address)));
+        let is_there = |&index: &usize| {
+            self.chip.answered.contains(&(index, address)) || self.parts[index].has_address(address)
+        };
+        let called = answered_by.or_else(|| reach.parts.iter().copied().find(is_there));
+        self.chip.note_asked(called.map_or(Asked::Address(address), Asked::Part));
+        if called.is_none() {
+            self.judge_unanswered_i2c(reach, address);
+        }
+    }
+
     #[cold]
-    pub(crate) fn judge_unanswered_i2c(&mut self, reach: &Reach, address: u8) {
+    fn judge_unanswered_i2c(&mut self, reach: &Reach, address: u8) {
         let Some(pins) = &reach.pins else { return };
         if reach.is_empty() || self.hardware.profile.i2c_address() == Some(address) {
             let is_display = self.hardware.profile.i2c_address() == Some(address);

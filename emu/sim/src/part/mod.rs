@@ -137,6 +137,10 @@ pub trait I2cPart {
     fn read(&mut self) -> u8;
     /// The stop condition that ends a transfer which this part acknowledged.
     fn stop(&mut self, at: Nanos);
+    /// Whether the address is its own, though it may refuse it for now. It only keeps a hint from calling it missing.
+    fn is_at(&self, _address: u8) -> bool {
+        false
+    }
 }
 
 /// A chip's view of the SPI bus.

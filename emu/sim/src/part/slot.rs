@@ -101,6 +101,10 @@ impl Slot {
         self.part.i2c().is_some()
     }
 
+    pub(crate) fn has_address(&mut self, address: u8) -> bool {
+        self.part.i2c().is_some_and(|part| part.is_at(address))
+    }
+
     pub(crate) fn is_on_spi(&mut self) -> bool {
         self.part.spi().is_some()
     }

@@ -89,6 +89,10 @@ impl Eeprom {
         self.pointer - self.pointer % self.chip.page
     }
 
+    fn address_bytes(&self) -> u8 {
+        if self.chip.size > 2_048 { 2 } else { 1 }
+    }
+
     fn page_being_written(&self, at: Nanos) -> Option<usize> {
         self.cycle.filter(|&(_, ends)| at < ends).map(|(start, _)| start)
     }
@@ -113,16 +117,17 @@ impl Part for Eeprom {
 }
 
 impl I2cPart for Eeprom {
+    fn is_at(&self, address: u8) -> bool {
+        usize::from(address.wrapping_sub(self.chip.address))
+            <= (self.chip.size - 1) >> (8 * self.address_bytes())
+    }
+
     fn start(&mut self, address: u8, _direction: Direction, at: Nanos) -> Ack {
-        let address_bytes = if self.chip.size > 2_048 { 2 } else { 1 };
-        let block = usize::from(address.wrapping_sub(self.chip.address));
-        if block > (self.chip.size - 1) >> (8 * address_bytes)
-            || self.page_being_written(at).is_some()
-            || self.fuse.is_blown()
-        {
+        if !self.is_at(address) || self.page_being_written(at).is_some() || self.fuse.is_blown() {
             return Ack::Refused;
         }
-        (self.address_bytes_due, self.place) = (address_bytes, block);
+        (self.address_bytes_due, self.place) =
+            (self.address_bytes(), usize::from(address.wrapping_sub(self.chip.address)));
         self.page_buffer = None;
         Ack::Accepted
     }

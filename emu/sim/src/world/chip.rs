@@ -1,6 +1,6 @@
 //! What the processor's pins, buses and reset logic hold.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -19,6 +19,8 @@ pub(crate) struct Chip {
     pub(crate) clocks: Vec<Pin>,
     /// What has been said in this boot.
     pub(crate) said: Vec<String>,
+    /// The parts that have answered on I2C, each with the address.
+    pub(crate) answered: BTreeSet<(usize, u8)>,
     /// The byte that is being clocked by hand, which a chip select drops.
     pub(crate) soft_spi: SoftSpi,
     /// What the firmware last read, and how often in a row.

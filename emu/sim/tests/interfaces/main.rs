@@ -1,6 +1,7 @@
 //! The interfaces that published drivers and bus sharers use, with those crates unchanged.
 
 mod old_drivers;
+mod refusals;
 mod shared_bus;
 mod stand_ins;
 

@@ -97,8 +97,12 @@ impl Sensor {
 }
 
 impl I2cPart for Sensor {
+    fn is_at(&self, address: u8) -> bool {
+        self.address == Some(address)
+    }
+
     fn start(&mut self, address: u8, direction: Direction, at: Nanos) -> Ack {
-        if self.address != Some(address) {
+        if !self.is_at(address) {
             return Ack::Refused;
         }
         self.stop(at);

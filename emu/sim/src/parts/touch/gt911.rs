@@ -98,9 +98,13 @@ impl Default for Gt911 {
 capacitive_part!(Gt911);
 
 impl I2cPart for Gt911 {
+    fn is_at(&self, address: u8) -> bool {
+        address == self.address
+    }
+
     fn start(&mut self, address: u8, _direction: Direction, _at: Nanos) -> Ack {
         self.address_bytes_due = 2;
-        if address == self.address && !self.scanner.is_in_reset { Ack::Accepted } else { Ack::Refused }
+        if self.is_at(address) && !self.scanner.is_in_reset { Ack::Accepted } else { Ack::Refused }
     }
 
     fn write(&mut self, byte: u8) -> Ack {

@@ -76,8 +76,12 @@ impl Registers {
 macro_rules! registers_on_i2c {
     ($chip:ty, $address:expr, $read_only:expr) => {
         impl crate::I2cPart for $chip {
+            fn is_at(&self, address: u8) -> bool {
+                address == $address
+            }
+
             fn start(&mut self, address: u8, _: crate::Direction, _at: mino_panel::Nanos) -> crate::Ack {
-                self.registers.start(address == $address && !self.scanner.is_in_reset)
+                self.registers.start(self.is_at(address) && !self.scanner.is_in_reset)
             }
 
             fn write(&mut self, byte: u8) -> crate::Ack {
