@@ -129,10 +129,6 @@ impl Watcher for Witness<'_> {
         self.watcher.wants_pictures()
     }
 
-    fn wants_samples(&self) -> bool {
-        self.watcher.wants_samples()
-    }
-
     fn detail(&self) -> Detail {
         self.detail
     }

@@ -9,7 +9,7 @@ use crate::text::{Quoted, Word, keyword, quote};
 use crate::units::parse_number;
 
 /// The one value that comes from the buzzer and not from the firmware: its pitch in Hz, or 0 for silence.
-pub(crate) const TONE: &str = "tone";
+pub const TONE: &str = "tone";
 
 /// How the name of a duty cycle ends.
 const DUTY: &str = ".percent";

@@ -49,7 +49,7 @@ mod unreferenced;
 mod watcher;
 
 pub use budget::Budget;
-pub use condition::Condition;
+pub use condition::{Condition, TONE};
 pub use culprit::Culprit;
 pub use evidence::{Evidence, FrameCost, Frames, Sighting};
 pub use files::{decode_text, printable};

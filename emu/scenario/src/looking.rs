@@ -4,7 +4,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use mino_panel::{Picture, Rect};
-use mino_sim::Values;
+use mino_sim::{Awaited, Values};
 
 use crate::aim::Aim;
 use crate::judge::insta_accepts;
@@ -65,7 +65,7 @@ impl Session<'_> {
     /// Follows `glass` until what is looked at stands still, and says whether it did in time.
     fn comes_to_rest(&mut self, glass: &mut Picture, look: &Look, limit: Duration) -> Result<bool, Problem> {
         let (mut since_ms, mut seen) = (self.evidence.game_ms, self.evidence.changes);
-        let rested = self.poll(whole_ms(limit).saturating_add(STILL_MS), |session| {
+        let rested = self.poll(whole_ms(limit).saturating_add(STILL_MS), Awaited::Anything, |session| {
             if std::mem::replace(&mut seen, session.evidence.changes) != seen
                 && look.of_glass(&std::mem::replace(glass, session.picture()?)) != look.of_glass(glass)
             {
@@ -139,7 +139,10 @@ impl Session<'_> {
         refuse_empty(text)?;
         let within = self.patience(within);
         self.unread.start_search();
-        let found = self.poll(whole_ms(within), |session| Ok(session.unread.take(text).then_some(())))?;
+        // What a firmware prints is seen only outside its process, which so cannot stop at a line.
+        let found = self.poll(whole_ms(within), Awaited::Anything, |session| {
+            Ok(session.unread.take(text).then_some(()))
+        })?;
         found.ok_or_else(|| too_late(within, self.unread.complaint(text)))
     }
 
@@ -154,7 +157,7 @@ impl Session<'_> {
         let mut found = judge(self, &glass);
         if found.is_none() && !look.within.is_zero() {
             let mut seen = self.evidence.changes;
-            found = self.poll(whole_ms(look.within), |session| {
+            found = self.poll(whole_ms(look.within), Awaited::Glass, |session| {
                 if std::mem::replace(&mut seen, session.evidence.changes) == seen {
                     return Ok(None);
                 }

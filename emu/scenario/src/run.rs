@@ -54,6 +54,7 @@ impl Scenario {
     ) -> Report {
         let mut boot = Boot::seeded(self.seed());
         (boot.before_boot, boot.detail, boot.backtrace_at) = (self.set_up(), watcher.detail(), backtrace_at);
+        boot.tells_values = watcher.wants_samples();
         let mut session = Session::new(target, self.allowed());
         session.watcher = Some(watcher);
         let mut run = Run {
@@ -169,7 +170,6 @@ impl Run<'_> {
     }
 
     fn show_values(&mut self, step: &Step) -> Result<(), Problem> {
-        self.session.sample()?;
         if self.session.watcher.as_ref().is_some_and(|watcher| watcher.wants_values()) {
             let values = self.session.last_values()?;
             if let Some(watcher) = &mut self.session.watcher {

@@ -22,7 +22,7 @@ pub trait Watcher {
         false
     }
 
-    /// Whether to call [`sample`](Self::sample), which makes the run stop up to a hundred times a second.
+    /// Whether the values are to be among the [`event`](Self::event)s as they change. Asked once, before the boot.
     fn wants_samples(&self) -> bool {
         false
     }
@@ -37,9 +37,6 @@ pub trait Watcher {
 
     /// The target told of a frame, a log line, a finding or anything else.
     fn event(&mut self, _event: &Event) {}
-
-    /// The values, after any events and after each step.
-    fn sample(&mut self, _at_ms: u64, _values: &Values) {}
 
     /// A snapshot was compared.
     fn shot(&mut self, _shot: &Shot) {}

@@ -5,11 +5,11 @@ use std::cell::RefCell;
 use mino_panel::{Blank, Picture, Trace};
 
 use crate::in_process::InProcess;
-use crate::orders::{Given, Look, Seen, Standing};
+use crate::orders::{Given, Look, Order, Seen, Standing};
 use crate::process::Isolated;
 use crate::{
     Board, Boot, Build, ButtonState, Crash, Description, Device, Event, Fault, Input, Memories, Options,
-    Outcome, PixelsFrom, Restart, StepError, Target, Values,
+    Outcome, PixelsFrom, Restart, StepError, Strides, Target, Values,
 };
 
 /// A [`Device`] on simulated parts: the `emu` [`Target`]. Between calls the firmware is stopped, perhaps in the
@@ -151,11 +151,7 @@ impl Emulator {
 
     fn carry_out(&mut self, input: &Input) -> Result<u64, StepError> {
         loop {
-            let given = match &mut self.place {
-                Place::Nowhere => return Err(Crash::NotBooted.into()),
-                Place::Here(here) => here.give(input)?,
-                Place::Apart(apart) => apart.get_mut().give(input)?,
-            };
+            let given = self.order(&Order::Give(input.clone()))?;
             // A part may cut the power, and what was left of the input is then for the next boot.
             let (rest, takes_ms) = match (given, input) {
                 (Given::Done { takes_ms }, Input::Step(..)) => (vec![Input::RunUntil(0)], takes_ms),
@@ -164,6 +160,14 @@ impl Emulator {
                 _ => return Ok(0),
             };
             return rest.iter().try_for_each(|input| self.carry_out(input).map(drop)).map(|()| takes_ms);
+        }
+    }
+
+    fn order(&mut self, order: &Order) -> Result<Given, StepError> {
+        match &mut self.place {
+            Place::Nowhere => Err(Crash::NotBooted.into()),
+            Place::Here(here) => here.give(order),
+            Place::Apart(apart) => apart.get_mut().give(order),
         }
     }
 
@@ -216,6 +220,7 @@ impl Target for Emulator {
         self.place = Place::Nowhere;
         let mut options = self.options.clone();
         (options.seed, options.detail) = (boot.seed, options.detail.max(boot.detail));
+        options.tells_values |= boot.tells_values;
         options.before_boot.extend_from_slice(&boot.before_boot);
         options.backtrace_at.extend_from_slice(&boot.backtrace_at);
         self.place = Place::boot(&self.device, options);
@@ -259,6 +264,18 @@ impl Target for Emulator {
         if let Place::Apart(apart) = &mut self.place {
             apart.get_mut().foresee(inputs);
         }
+    }
+
+    fn stride(&mut self, strides: &mut Strides) -> Result<(), Fault> {
+        let given = self.order(&Order::Stride(*strides));
+        let Standing { now_ms, strides: taken, .. } = self.standing();
+        // Firmware that died with the world in its hands has left only its time.
+        *strides =
+            taken.unwrap_or(Strides { at_ms: now_ms.max(strides.at_ms).min(strides.end_ms), ..*strides });
+        if matches!(given?, Given::Rebooted) && !strides.is_past_frame {
+            self.carry_out(&Input::RunUntil(strides.at_ms))?;
+        }
+        Ok(())
     }
 
     /// Under a debugger, further runs would only stop at the same breakpoints.

@@ -28,6 +28,8 @@ pub enum EventKind {
     Levels(String, Vec<String>),
     /// The buzzer changed to this pitch in hertz, or fell silent.
     Tone(Option<u32>),
+    /// All the values, of which some have changed. They are read about every 10 ms, and whenever time stops.
+    Values(Values),
     /// A wire check tripped.
     Finding(Finding),
     /// A wire check tripped more often than its findings show.

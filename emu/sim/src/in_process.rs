@@ -4,9 +4,9 @@ use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use crate::orders::{self, Given, Next};
+use crate::orders::{self, Given, Next, Order};
 use crate::runtime::{self, Host, Inbox};
-use crate::{Board, Crash, Device, Fatal, Input, Options, StepError};
+use crate::{Board, Crash, Device, Fatal, Options, StepError};
 
 /// A device whose firmware runs on a thread of this process.
 pub(crate) struct InProcess {
@@ -30,9 +30,9 @@ impl InProcess {
         self.firmware.as_ref().err().cloned()
     }
 
-    pub(crate) fn give(&mut self, input: &Input) -> Result<Given, StepError> {
+    pub(crate) fn give(&mut self, order: &Order) -> Result<Given, StepError> {
         let firmware = self.firmware.as_ref().map_err(Crash::clone)?;
-        let next = orders::begin(&mut self.board.lock(), input)?;
+        let next = orders::begin(&mut self.board.lock(), order)?;
         let ran = match next {
             Next::Rest(takes_ms) => return Ok(Given::Done { takes_ms }),
             Next::Run => firmware.run(),

@@ -61,6 +61,7 @@ pub mod role;
 mod runtime;
 mod span;
 pub mod stand_in;
+mod strides;
 pub mod sync;
 mod target;
 pub mod thread;
@@ -92,6 +93,7 @@ pub use parts::{
 pub use runtime::Firmware;
 #[doc(hidden)]
 pub use runtime::TaskQueue;
+pub use strides::{Awaited, Strides};
 pub use target::{Boot, Input, Outcome, Restart, Target};
 pub use value::{Value, Values};
 #[doc(hidden)]

@@ -29,6 +29,8 @@ pub struct Options {
     pub before_boot: Vec<(String, Values)>,
     /// How much to tell of each frame.
     pub detail: Detail,
+    /// Whether to tell of the [values](crate::EventKind::Values) as they change.
+    pub tells_values: bool,
     /// Places in an earlier run of the same inputs and seed. Each gives a [`Caller`](crate::Caller) event.
     pub backtrace_at: Vec<Mark>,
 }
@@ -45,6 +47,7 @@ impl Options {
             memories: Memories::new(),
             before_boot: Vec::new(),
             detail: Detail::Counts,
+            tells_values: false,
             backtrace_at: Vec::new(),
         }
     }
@@ -65,7 +68,7 @@ impl Options {
             world.display.panel.record();
         }
         world.display.panel.set_detail(self.detail);
-        world.await_marks(&self.backtrace_at);
+        self.watch(&mut world);
         for slot in &mut world.parts {
             if let (Some(image), Some(memory)) = (self.memories.get(&slot.name), slot.memory()) {
                 let length = memory.len().min(image.len());
@@ -73,6 +76,12 @@ impl Options {
             }
         }
         world
+    }
+
+    /// What each boot's world has to be told.
+    pub(crate) fn watch(&self, world: &mut World) {
+        world.await_marks(&self.backtrace_at);
+        world.sampler = self.tells_values.then(Default::default);
     }
 
     pub(crate) fn set_up(&self, world: &mut World) -> Result<(), Crash> {

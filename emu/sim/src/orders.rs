@@ -5,7 +5,14 @@ use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
 use crate::world::World;
-use crate::{Input, StepError, Values};
+use crate::{Input, StepError, Strides, Values};
+
+/// What lets the firmware run.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Order {
+    Give(Input),
+    Stride(Strides),
+}
 
 /// What has to follow an input that was begun.
 pub(crate) enum Next {
@@ -24,7 +31,19 @@ pub(crate) enum Given {
     Rebooted,
 }
 
-pub(crate) fn begin(world: &mut World, input: &Input) -> Result<Next, StepError> {
+pub(crate) fn begin(world: &mut World, order: &Order) -> Result<Next, StepError> {
+    let next = match order {
+        Order::Give(input) => begin_input(world, input)?,
+        &Order::Stride(strides) if world.begin_strides(strides) => Next::Run,
+        Order::Stride(_) => Next::Rest(0),
+    };
+    if matches!(next, Next::Rest(_)) {
+        world.sample();
+    }
+    Ok(next)
+}
+
+fn begin_input(world: &mut World, input: &Input) -> Result<Next, StepError> {
     match input {
         Input::RunUntil(_) => {}
         Input::Button(name, state) => world.move_button(world.button_index(name)?, *state),
@@ -53,6 +72,7 @@ pub(crate) struct Standing {
     pub(crate) deadline: Option<u64>,
     pub(crate) blank: Option<Blank>,
     pub(crate) is_mid_frame: bool,
+    pub(crate) strides: Option<Strides>,
 }
 
 impl Standing {
@@ -62,6 +82,7 @@ impl Standing {
             deadline: world.next_turn_ms(),
             blank: world.display.panel.blank(),
             is_mid_frame: world.schedule.is_mid_frame(),
+            strides: world.striding.as_ref().map(|striding| striding.strides),
         }
     }
 }

@@ -3,7 +3,7 @@
 use mino_panel::{Blank, Detail, Mark, Picture, Trace};
 use serde::{Deserialize, Serialize};
 
-use crate::{ButtonState, Description, Event, Fault, Timing, Values};
+use crate::{ButtonState, Description, Event, Fault, Strides, Timing, Values};
 
 /// A firmware whose clock and inputs belong to the caller: the emulator, or a board behind a link.
 ///
@@ -50,6 +50,11 @@ pub trait Target {
     /// may be run ahead, but never past a finding.
     fn foresee(&mut self, _inputs: &[Input]) {}
 
+    /// Takes the next stride, and perhaps further ones for as long as nothing that they await has happened.
+    fn stride(&mut self, strides: &mut Strides) -> Result<(), Fault> {
+        self.give(&Input::RunUntil(strides.next(self.deadline()))).map(drop)
+    }
+
     /// Another target like this one, on which a failure can be run again to find its line. A board has none.
     fn spare(&self) -> Option<Box<dyn Target>> {
         None
@@ -76,6 +81,8 @@ pub struct Boot {
     pub before_boot: Vec<(String, Values)>,
     /// How much to tell of each frame.
     pub detail: Detail,
+    /// Whether to tell of the [values](crate::EventKind::Values) as they change.
+    pub tells_values: bool,
     /// Places in an earlier run of the same inputs and seed. Each gives a [`Caller`](crate::Caller) event.
     pub backtrace_at: Vec<Mark>,
 }

@@ -13,7 +13,7 @@ impl Session<'_> {
         if !self.target.is_mid_frame() {
             return Ok(());
         }
-        self.call(|target| target.give(&Input::FinishFrame).map(drop))
+        self.call(|target, _| target.give(&Input::FinishFrame).map(drop))
     }
 
     /// Fails if a wire check has fired since the last call.
@@ -32,40 +32,28 @@ impl Session<'_> {
         call: impl FnOnce(&mut dyn Target) -> Result<(), Fault>,
     ) -> Result<(), Problem> {
         self.unread.firmware_runs();
-        self.call(call)?;
+        self.call(|target, _| call(target))?;
         self.judge_wires()
     }
 
+    /// `call` may move the scenario's clock.
     pub(super) fn call(
         &mut self,
-        call: impl FnOnce(&mut dyn Target) -> Result<(), Fault>,
+        call: impl FnOnce(&mut dyn Target, &mut u64) -> Result<(), Fault>,
     ) -> Result<(), Fault> {
         if self.watcher.as_ref().is_some_and(|watcher| watcher.wants_to_stop()) {
             return Err(Fault::Interrupted);
         }
-        let result = call(&mut **self.target);
+        let result = call(&mut **self.target, &mut self.evidence.game_ms);
         let events = self.target.take_events();
-        let is_eventful = !events.is_empty();
         let glass_changed = self.take_in(events);
         // A refused input leaves the firmware running.
         self.is_unfinished = matches!(result, Ok(()) | Err(Fault::Input(_)));
         result?;
-        if is_eventful {
-            self.sample()?;
-        }
         if let Some(watcher) =
             self.watcher.as_mut().filter(|watcher| glass_changed && watcher.wants_pictures())
         {
             watcher.picture(self.evidence.game_ms, &self.target.picture()?);
-        }
-        Ok(())
-    }
-
-    pub(crate) fn sample(&mut self) -> Result<(), Fault> {
-        if let Some(watcher) = self.watcher.take_if(|watcher| watcher.wants_samples()) {
-            let sampled = self.last_values().map(|values| watcher.sample(self.evidence.game_ms, &values));
-            self.watcher = Some(watcher);
-            return sampled;
         }
         Ok(())
     }

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::time::Duration;
 
-use mino_sim::{Value, Values};
+use mino_sim::{Awaited, Value, Values};
 
 use super::Session;
 use crate::condition::TONE;
@@ -27,7 +27,9 @@ impl Session<'_> {
         let within_ms = whole_ms(self.patience(Duration::from_millis(within_ms)));
         // A value that is not published yet may still come.
         if self
-            .poll(within_ms, |session| Ok(judge(conditions, &session.values()?, &session.evidence).ok()))?
+            .poll(within_ms, Awaited::Values, |session| {
+                Ok(judge(conditions, &session.values()?, &session.evidence).ok())
+            })?
             .is_some()
         {
             return Ok(());

@@ -12,4 +12,5 @@ mod recording;
 mod sessions;
 mod spoiled;
 mod steps;
+mod strides;
 mod suites;

@@ -59,7 +59,7 @@ fn power_on(device: &Device, Boot { options, remains, .. }: Boot) -> Board {
     let mut world = match remains.map(|remains| postcard::from_bytes::<Remains>(&remains)) {
         Some(Ok(remains)) => {
             let mut world = remains.restore(&options.hardware(device), options.seed);
-            world.await_marks(&options.backtrace_at);
+            options.watch(&mut world);
             world
         }
         Some(Err(error)) => {
@@ -91,7 +91,7 @@ impl Host for Parent {
                 publish();
             }
             let reply = reply(&mut board.lock(), answer, request.look);
-            let goes_on = reply.is_uneventful() && !request.inputs.is_empty();
+            let goes_on = reply.is_uneventful() && !request.orders.is_empty();
             watchdog::paused(|| {
                 send(&Message::Reply(Box::new(reply)));
                 if !goes_on {
@@ -100,7 +100,7 @@ impl Host for Parent {
                 }
             });
             let world = &mut board.lock();
-            answer = match request.inputs.pop_front().map(|input| orders::begin(world, &input)) {
+            answer = match request.orders.pop_front().map(|order| orders::begin(world, &order)) {
                 None => Answer::Done { takes_ms: 0 },
                 Some(Ok(Next::Rest(takes_ms))) => Answer::Done { takes_ms },
                 Some(Ok(Next::Run)) => return true,

@@ -8,7 +8,7 @@ use super::pipe;
 use super::protocol::{Answer, Boot, Reply, Request};
 use super::transcript::Transcript;
 use crate::device::Isolation;
-use crate::orders::{Given, Look, Seen, Standing};
+use crate::orders::{Given, Look, Order, Seen, Standing};
 use crate::role::Role;
 use crate::{Crash, Device, Event, EventKind, Input, Options, StepError};
 
@@ -28,7 +28,7 @@ pub(crate) struct Isolated {
     /// Whether the values were looked at since the firmware last ran. If so, they probably will be again.
     wants_values: bool,
     /// Inputs that the process has been given, and whose replies are still to be read.
-    foreseen: VecDeque<Input>,
+    foreseen: VecDeque<Order>,
 }
 
 impl Isolated {
@@ -55,18 +55,20 @@ impl Isolated {
         this
     }
 
-    pub(crate) fn give(&mut self, input: &Input) -> Result<Given, StepError> {
-        if self.foreseen.pop_front_if(|foreseen| foreseen == input).is_none() {
+    pub(crate) fn give(&mut self, order: &Order) -> Result<Given, StepError> {
+        self.standing.strides = None;
+        if self.foreseen.pop_front_if(|foreseen| foreseen == order).is_none() {
             let look = std::mem::take(&mut self.wants_values).then_some(Look::Values);
-            self.send([input.clone()].into(), look)?;
+            self.send([order.clone()].into(), look)?;
         }
         self.receive()
     }
 
     pub(crate) fn foresee(&mut self, inputs: &[Input]) {
         // One alone gains nothing, and would lose the values that come with its reply.
-        if inputs.len() > 1 && self.send(inputs.to_vec().into(), None).is_ok() {
-            (self.foreseen, self.wants_values) = (inputs.to_vec().into(), false);
+        let orders: VecDeque<_> = inputs.iter().cloned().map(Order::Give).collect();
+        if orders.len() > 1 && self.send(orders.clone(), None).is_ok() {
+            (self.foreseen, self.wants_values) = (orders, false);
         }
     }
 
@@ -108,12 +110,12 @@ impl Isolated {
             .map_or_else(Reply::lost, |process| self.process.insert(process).receive())
     }
 
-    fn send(&mut self, inputs: VecDeque<Input>, look: Option<Look>) -> Result<(), StepError> {
+    fn send(&mut self, orders: VecDeque<Order>, look: Option<Look>) -> Result<(), StepError> {
         // Only a caller that was interrupted leaves any.
         while self.foreseen.pop_front().is_some() {
             self.receive()?;
         }
-        let request = Request { inputs, look, is_crowded: is_crowded() };
+        let request = Request { orders, look, is_crowded: is_crowded() };
         pipe::set_crowded(request.is_crowded);
         self.process.iter_mut().for_each(|process| process.send(&request));
         self.crash.clone().map_or(Ok(()), |crash| Err(crash.into()))
@@ -131,7 +133,10 @@ impl Isolated {
         }
         reply.events.sort_by_key(|event| (event.at_ms, !matches!(event.kind, EventKind::Boot)));
         let Reply { answer, standing, events, seen, .. } = reply;
-        (self.standing, self.seen) = (standing.unwrap_or_default(), seen);
+        let standing = standing.unwrap_or_default();
+        // A new boot knows nothing of the strides in which the last one ended.
+        let strides = standing.strides.or(self.standing.strides);
+        (self.standing, self.seen) = (Standing { strides, ..standing }, seen);
         self.events.extend(events);
         match answer {
             Answer::Done { takes_ms } => Ok(Given::Done { takes_ms }),

@@ -4,8 +4,8 @@ use std::collections::VecDeque;
 
 use serde::{Deserialize, Serialize};
 
-use crate::orders::{Look, Seen, Standing};
-use crate::{Crash, Event, EventKind, Input, Options, StepError};
+use crate::orders::{Look, Order, Seen, Standing};
+use crate::{Crash, Event, EventKind, Options, StepError};
 
 /// Stands for the message of a panic that is in the last defmt frame.
 pub(super) const DEFMT_PANIC: &str = "defmt logged no message";
@@ -29,7 +29,7 @@ pub(super) struct Boot {
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct Request {
     /// Answered one by one, for as long as each reply is [uneventful](Reply::is_uneventful). None is answered too.
-    pub(super) inputs: VecDeque<Input>,
+    pub(super) orders: VecDeque<Order>,
     /// What each reply is to show.
     pub(super) look: Option<Look>,
     /// Whether the parent has more processes than cores to run them on.

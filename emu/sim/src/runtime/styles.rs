@@ -71,11 +71,13 @@ pub(crate) fn run_polled(board: &Board, mut firmware: impl Firmware) {
 fn publish(board: &Board, firmware: &impl Firmware) {
     let mut world = board.lock();
     let mut values = std::mem::take(&mut world.values);
-    let before = (world.schedule.spin, world.schedule.frames.pause_at);
+    let before = (world.schedule.spin, world.schedule.frames.pause_at, world.schedule.frames.working_since);
     drop(world);
     pace::unclocked(board, || firmware.values(&mut values));
     let world = &mut *board.lock();
-    (world.values, (world.schedule.spin, world.schedule.frames.pause_at)) = (values, before);
+    let schedule = &mut world.schedule;
+    (world.values, (schedule.spin, schedule.frames.pause_at, schedule.frames.working_since)) =
+        (values, before);
 }
 
 pub(crate) fn run_looping(board: &Board, main: impl FnOnce(&Board)) {

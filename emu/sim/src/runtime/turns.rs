@@ -6,6 +6,7 @@ use mino_panel::Nanos;
 use super::pace::look;
 use super::{handlers, thread};
 use crate::Board;
+use crate::board::WorldGuard;
 use crate::world::schedule::Wait;
 
 /// A wait that the firmware asked for. `publish` brings its values up to date for whoever runs meanwhile.
@@ -102,11 +103,16 @@ fn find_next(board: &Board, publish: &dyn Fn()) -> usize {
     let mut world = board.lock();
     world.schedule.is_exclusive = world.schedule.strands.len() > 1 && handlers::is_in_critical_section();
     world.emit_tone();
+    world.sampler.iter_mut().for_each(|sampler| sampler.is_behind = true);
     loop {
         if world.schedule.next_due().is_none() {
             world.schedule.rests += 1;
             let until = world.schedule.next_deadline();
             world.judge_wait(until);
+            if world.is_sample_due() {
+                world = published(board, world, publish);
+                world.sample();
+            }
         }
         // Even if a thread is due, its reads may have brought the clock to someone else's turn.
         if world.advance()
@@ -115,8 +121,24 @@ fn find_next(board: &Board, publish: &dyn Fn()) -> usize {
             return next;
         }
         world.schedule.owes_values = true;
+        if world.awaits_values() {
+            world = published(board, world, publish);
+        }
+        if world.stride_on() {
+            continue;
+        }
+        if world.sampler.as_ref().is_some_and(|sampler| sampler.is_behind) {
+            world = published(board, world, publish);
+        }
+        world.sample();
         drop(world);
         thread::give_host_a_turn(board, publish);
         world = board.lock();
     }
+}
+
+fn published<'a>(board: &'a Board, world: WorldGuard<'a>, publish: &dyn Fn()) -> WorldGuard<'a> {
+    drop(world);
+    publish();
+    board.lock()
 }

@@ -82,9 +82,14 @@ impl World {
 
     /// What the firmware has published, and what the parts have to tell.
     pub(crate) fn values(&mut self) -> Values {
+        let mut values = self.values.clone();
+        self.values_of_board().into_iter().for_each(|(name, value)| _ = values.entry(name).or_insert(value));
+        values
+    }
+
+    pub(super) fn values_of_board(&mut self) -> Values {
         let waiting = self.waiting_for().map(|what| (super::WAITING_FOR.to_owned(), what.into()));
-        let of_parts = self.parts.iter_mut().flat_map(|slot| slot.values());
-        of_parts.chain(waiting).chain(self.values.clone()).collect()
+        self.parts.iter_mut().flat_map(|slot| slot.values()).chain(waiting).collect()
     }
 
     /// The parts' memories that are not what they were at the last call.

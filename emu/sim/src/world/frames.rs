@@ -31,7 +31,7 @@ pub(crate) struct Frames {
     /// A wait that lasts until then is a pause.
     pub(crate) pause_at: Nanos,
     /// `None` in a pause.
-    working_since: Option<Nanos>,
+    pub(crate) working_since: Option<Nanos>,
     /// How often the loop has come round since.
     rounds: u32,
     restless_for: Nanos,

@@ -9,7 +9,9 @@ mod frame_end;
 mod frames;
 mod log;
 mod marks;
+mod samples;
 pub(crate) mod schedule;
+mod striding;
 
 use std::time::Duration;
 
@@ -24,7 +26,9 @@ use self::display_wires::DisplayWires;
 pub use self::display_wires::SpiError;
 pub(crate) use self::finger::Finger;
 pub(crate) use self::log::{LogLines, LogStream};
+use self::samples::Sampler;
 use self::schedule::Schedule;
+use self::striding::Striding;
 use crate::input::{Change, Inputs, opposite};
 use crate::part::Slot;
 use crate::span::NANOS_PER_MS;
@@ -54,6 +58,9 @@ pub(crate) struct World {
     pub(crate) log: LogLines,
     pub(crate) log_stream: Option<LogStream>,
     pub(crate) values: Values,
+    pub(crate) sampler: Option<Sampler>,
+    /// The last that a check asked for.
+    pub(crate) striding: Option<Striding>,
     pub(crate) events: Vec<Event>,
     /// Where to take backtraces.
     pub(crate) awaited_marks: Vec<Mark>,
@@ -94,6 +101,8 @@ impl World {
             log: LogLines::default(),
             log_stream: None,
             values: Values::new(),
+            sampler: None,
+            striding: None,
             events: Vec::new(),
             awaited_marks: Vec::new(),
         }
@@ -117,6 +126,7 @@ impl World {
         self.buzzer.switch_off();
         self.log = LogLines::default();
         self.values.clear();
+        self.striding.iter_mut().for_each(Striding::end);
         if !self.chip.kept.is_resetting {
             self.selected_parts = 0;
             self.parts.iter_mut().for_each(|slot| slot.power_cycled(self.wire));
@@ -139,6 +149,7 @@ impl World {
     }
 
     pub(crate) fn emit(&mut self, kind: EventKind) {
+        self.striding.iter_mut().for_each(|striding| striding.hear(&kind));
         self.events.push(Event { at_ms: self.schedule.now_ms, kind });
     }
 

@@ -164,7 +164,7 @@ impl Watcher for Follower<'_> {
         self.runner.extras.trace
     }
 
-    /// Stopping for them would spoil the times that a live run is there to measure.
+    /// Reading them would spoil the times that a live run is there to measure.
     fn wants_samples(&self) -> bool {
         self.camera.is_some() && !self.runner.is_live
     }
@@ -186,10 +186,6 @@ impl Watcher for Follower<'_> {
         if let (EventKind::Log(line), true) = (&event.kind, self.runner.extras.narrate()) {
             self.runner.console.trace(&self.job.label, event.at_ms, &format!("log: {}", printable(line)));
         }
-    }
-
-    fn sample(&mut self, at_ms: u64, values: &Values) {
-        self.camera.iter_mut().for_each(|camera| camera.values(at_ms, values));
     }
 
     fn shot(&mut self, shot: &Shot) {

@@ -8,7 +8,7 @@ mod reel;
 use std::collections::{BTreeMap, BTreeSet};
 
 use mino_panel::{Canvas, Changes, Frame, Rect};
-use mino_scenario::{Action, Comparison, Input, Shot, Step, printable};
+use mino_scenario::{Action, Comparison, Input, Shot, Step, TONE, printable};
 use mino_sim::{ButtonState, Event, EventKind, Values};
 use serde::Serialize;
 
@@ -101,7 +101,10 @@ pub(crate) struct Camera {
     latest: (Cost, Vec<Rect>),
     step: Option<StepLabel>,
     values: Values,
+    tone: u32,
     held: BTreeSet<String>,
+    /// The end of a press is told at its start, and waits here for the events before it.
+    release: Option<(u64, Input)>,
     /// At least those of the frames that have a pixel on the glass.
     labels: BTreeMap<u64, FrameLabel>,
     failures: usize,
@@ -113,6 +116,7 @@ pub(crate) struct Camera {
 
 impl Camera {
     pub(crate) fn step(&mut self, at_ms: u64, number: usize, step: &Step) {
+        self.release_by(u64::MAX);
         let text = match &step.action {
             Action::Repeat { times, .. } => format!("repeat: {times} times"),
             action => shortened(&action.to_string()),
@@ -123,6 +127,20 @@ impl Camera {
     }
 
     pub(crate) fn input(&mut self, at_ms: u64, input: &Input) {
+        self.release_by(u64::MAX);
+        match input {
+            Input::Button(_, ButtonState::Released) => self.release = Some((at_ms, input.clone())),
+            _ => self.add_input(at_ms, input),
+        }
+    }
+
+    fn release_by(&mut self, now_ms: u64) {
+        if let Some((at_ms, input)) = self.release.take_if(|(at_ms, _)| *at_ms <= now_ms) {
+            self.add_input(at_ms, &input);
+        }
+    }
+
+    fn add_input(&mut self, at_ms: u64, input: &Input) {
         let (text, button, down) = match input {
             Input::Button(name, ButtonState::Pressed) => (format!("{name} pressed"), Some(&**name), true),
             Input::Button(name, _) => (format!("{name} released"), Some(&**name), false),
@@ -137,7 +155,14 @@ impl Camera {
     }
 
     pub(crate) fn event(&mut self, Event { at_ms, kind }: &Event) {
+        self.release_by(*at_ms);
         match kind {
+            EventKind::Values(values) => self.values(*at_ms, values.clone()),
+            EventKind::Tone(tone) => {
+                self.tone = tone.unwrap_or(0);
+                let values = Texts::from([(TONE.into(), self.tone.to_string())]);
+                self.add(*at_ms, Moment::Values { values, gone: Vec::new() });
+            }
             EventKind::Frame(frame) => {
                 frame.changes.iter().for_each(|changes| self.frame(*at_ms, frame, changes))
             }
@@ -149,11 +174,9 @@ impl Camera {
         }
     }
 
-    pub(crate) fn values(&mut self, at_ms: u64, values: &Values) {
-        if self.values == *values {
-            return;
-        }
-        let new = texts(values.iter().filter(|&(name, value)| self.values.get(name) != Some(value)));
+    fn values(&mut self, at_ms: u64, values: Values) {
+        let mut new = texts(values.iter().filter(|&(name, value)| self.values.get(name) != Some(value)));
+        new.extend(self.values.is_empty().then(|| (TONE.into(), self.tone.to_string())));
         let gone: Vec<_> = self
             .values
             .keys()
@@ -161,7 +184,7 @@ impl Camera {
             .map(|name| shortened(name))
             .collect();
         self.add(at_ms, Moment::Values { values: new, gone });
-        self.values.clone_from(values);
+        self.values = values;
     }
 
     pub(crate) fn shot(&mut self, shot: &Shot) {
@@ -172,6 +195,7 @@ impl Camera {
     }
 
     pub(crate) fn failure(&mut self, at_ms: u64) {
+        self.release_by(u64::MAX);
         self.add(at_ms, Moment::Failure { index: self.failures, r#box: self.wrong });
         self.failures += 1;
         self.draft.has_failure = true;
@@ -179,6 +203,7 @@ impl Camera {
 
     /// `None` if the target told of no frame. The scenario is one of so many `jobs`.
     pub(crate) fn finish(mut self, jobs: usize) -> Option<Timeline> {
+        self.release_by(u64::MAX);
         self.reels.push(std::mem::take(&mut self.draft).seal(self.frames));
         let share = (BYTES_FOR_PASSES / jobs).clamp(FEWEST_BYTES, MOST_BYTES);
         reel::thin(&mut self.reels, if self.failures == 0 { share } else { MOST_BYTES });
@@ -215,7 +240,8 @@ impl Camera {
         let strokes = self.canvas.as_ref().map(Canvas::strokes).unwrap_or_default();
         let on_show: BTreeSet<u64> = strokes.iter().filter_map(|stroke| Some(stroke.origin?.frame)).collect();
         self.labels.retain(|frame, _| on_show.contains(frame));
-        let (&(frame, ref flickered), values) = (&self.latest, texts(&self.values));
+        let (&(frame, ref flickered), mut values) = (&self.latest, texts(&self.values));
+        values.insert(TONE.into(), self.tone.to_string());
         self.draft.add(
             at_ms,
             Moment::Key { frame, step: &self.step, values, held: &self.held, labels: &self.labels },
