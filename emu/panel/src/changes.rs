@@ -1,7 +1,12 @@
 //! What each frame changed, and the picture that the changes add up to.
 
+mod stock;
+
 use serde::{Deserialize, Serialize};
 
+pub use self::stock::Runs;
+pub(crate) use self::stock::Stock;
+use crate::origin::Origins;
 use crate::{Origin, Picture, Rect};
 
 /// All that is new on the glass in one frame, with [`Detail::Changes`](crate::Detail::Changes).
@@ -12,37 +17,48 @@ pub struct Changes {
     pub number: u64,
     /// The width and height of the glass as it is seen.
     pub size: (u32, u32),
-    /// The pixels whose colour or origin is new. The first frame after power-on has every pixel.
-    pub strokes: Vec<Stroke>,
+    /// What was written, in order. Those of the first frame after power-on cover every pixel.
+    pub patches: Vec<Patch>,
 }
 
-/// Pixels side by side, as they are seen, that have one colour and one origin.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+/// A part of the glass, as it is seen, whose pixels have one origin.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
-pub struct Stroke {
-    /// The leftmost column.
-    pub x: u32,
-    /// The row.
-    pub y: u32,
-    /// How many pixels.
-    pub length: u32,
-    /// `0x00RRGGBB`.
-    pub colour: u32,
+pub struct Patch {
+    /// Where it is.
+    pub rect: Rect,
+    /// Its pixels' colours.
+    pub colours: Colours,
     /// `None` if they have not been written since power-on, or show no memory.
     pub origin: Option<Origin>,
+}
+
+/// The colours of a [`Patch`]. Firmware draws the same tiles and glyphs again and again, so each is told once.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Colours {
+    /// They stay as they are.
+    Same,
+    /// These.
+    Once(Runs),
+    /// These, which go by this number until others are given it.
+    Named(u16, Runs),
+    /// Those that go by this number.
+    Known(u16),
 }
 
 /// A picture that knows where each of its pixels came from.
 #[derive(Clone)]
 pub struct Canvas {
     picture: Picture,
-    origins: Vec<Option<Origin>>,
+    origins: Origins,
+    /// By their numbers, with the pixels that they unpack to.
+    named: Vec<(Runs, Vec<u32>)>,
 }
 
 impl Canvas {
     /// Black, and never written.
-    pub fn new((width, height): (u32, u32)) -> Self {
-        Self { picture: Picture::new(width, height), origins: vec![None; width as usize * height as usize] }
+    pub fn new(size: (u32, u32)) -> Self {
+        Self { picture: Picture::new(size.0, size.1), origins: Origins::new(size), named: Vec::new() }
     }
 
     /// The colours.
@@ -52,58 +68,68 @@ impl Canvas {
 
     /// What last wrote a pixel, if anything has.
     pub fn origin(&self, x: u32, y: u32) -> Option<Origin> {
-        self.origins[self.index(x, y)?]
+        self.holds(Rect { x, y, width: 1, height: 1 }).then(|| self.origins.at(x, y))?
     }
 
-    /// Moves on by a frame. What lies outside the canvas is left out.
+    /// The colours that go by a number.
+    pub fn named(&self, number: u16) -> Option<&Runs> {
+        self.named.get(usize::from(number)).map(|(runs, _)| runs)
+    }
+
+    /// Moves on by a frame.
     pub fn apply(&mut self, changes: &Changes) {
-        for &Stroke { x, y, length, colour, origin } in &changes.strokes {
-            let Some(start) = self.index(x, y) else { continue };
-            let pixels = start..start + length.min(self.picture.width() - x) as usize;
-            self.picture.pixels_mut()[pixels.clone()].fill(colour);
-            self.origins[pixels].fill(origin);
-        }
+        changes.patches.iter().for_each(|patch| self.add(patch));
     }
 
-    /// Every pixel, row by row.
-    pub fn strokes(&self) -> Vec<Stroke> {
-        let (width, mut strokes) = (self.picture.width(), Vec::new());
-        for (index, (&colour, &origin)) in (0..).zip(self.picture.pixels().iter().zip(&self.origins)) {
-            extend(&mut strokes, Stroke { x: index % width, y: index / width, length: 1, colour, origin });
+    /// Moves on by a patch, unless that lies outside the canvas.
+    pub fn add(&mut self, &Patch { rect, ref colours, origin }: &Patch) {
+        if !self.holds(rect) {
+            return;
         }
-        strokes
-    }
-
-    /// Takes on a part of `picture`, whose pixels have these origins, and adds what is new to `strokes`.
-    pub(crate) fn follow(
-        &mut self,
-        picture: &Picture,
-        part: Rect,
-        origin_at: impl Fn(u32, u32) -> Option<Origin>,
-        strokes: &mut Vec<Stroke>,
-    ) {
-        for y in part.y..part.y + part.height {
-            for x in part.x..part.x + part.width {
-                let index = (y * picture.width() + x) as usize;
-                let (colour, origin) = (picture.pixels()[index], origin_at(x, y));
-                let known = (&mut self.picture.pixels_mut()[index], &mut self.origins[index]);
-                if (*known.0, *known.1) != (colour, origin) {
-                    (*known.0, *known.1) = (colour, origin);
-                    extend(strokes, Stroke { x, y, length: 1, colour, origin });
-                }
+        self.origins.fill(rect, origin);
+        let number = match colours {
+            Colours::Same => return,
+            Colours::Once(runs) => return paste(&mut self.picture, rect, &runs.unpacked()),
+            Colours::Known(number) => usize::from(*number),
+            Colours::Named(number, runs) => {
+                let number = usize::from(*number);
+                self.named.resize_with(self.named.len().max(number + 1), Default::default);
+                self.named[number] = (runs.clone(), runs.unpacked());
+                number
             }
-        }
+        };
+        self.named.get(number).inspect(|(_, pixels)| paste(&mut self.picture, rect, pixels));
     }
 
-    fn index(&self, x: u32, y: u32) -> Option<usize> {
-        let width = self.picture.width();
-        (x < width && y < self.picture.height()).then(|| y as usize * width as usize + x as usize)
+    /// Patches that paint all of it again, and need nothing from earlier ones.
+    pub fn patches(&self) -> Vec<Patch> {
+        let written = self.origins.blocks().into_iter().map(|(rect, origin)| Patch::writing(rect, origin));
+        [Patch::whole(&self.picture)].into_iter().chain(written).collect()
+    }
+
+    fn holds(&self, Rect { x, y, width, height }: Rect) -> bool {
+        let fits = |start: u32, length: u32, side| length > 0 && start.saturating_add(length) <= side;
+        fits(x, width, self.picture.width()) && fits(y, height, self.picture.height())
     }
 }
 
-fn extend(strokes: &mut Vec<Stroke>, pixel: Stroke) {
-    match strokes.last_mut() {
-        Some(last) if pixel == (Stroke { x: last.x + last.length, length: 1, ..*last }) => last.length += 1,
-        _ => strokes.push(pixel),
+impl Patch {
+    /// Every colour of a picture, with no origin.
+    pub(crate) fn whole(picture: &Picture) -> Self {
+        let rect = Rect { x: 0, y: 0, width: picture.width(), height: picture.height() };
+        Self { rect, colours: Colours::Once(Runs::of(picture.pixels())), origin: None }
+    }
+
+    pub(crate) fn writing(rect: Rect, origin: Origin) -> Self {
+        Self { rect, colours: Colours::Same, origin: Some(origin) }
+    }
+}
+
+fn paste(picture: &mut Picture, rect: Rect, pixels: &[u32]) {
+    let (stride, width) = (picture.width() as usize, rect.width as usize);
+    let (glass, mut at) = (picture.pixels_mut(), rect.y as usize * stride + rect.x as usize);
+    for row in pixels.chunks_exact(width).take(rect.height as usize) {
+        glass[at..at + width].copy_from_slice(row);
+        at += stride;
     }
 }

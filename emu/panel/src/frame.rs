@@ -19,6 +19,8 @@ pub enum Detail {
     Flicker,
     /// Also what changed, and where each pixel came from.
     Changes,
+    /// Also which transfer each pixel came in.
+    Transfers,
 }
 
 /// What happened between one [`Panel::settle`](crate::Panel::settle) and the next.
@@ -95,6 +97,11 @@ impl Tally {
     #[inline]
     pub(crate) fn end_data(&mut self) {
         self.data_bytes = 0;
+    }
+
+    /// Since the last command or frame.
+    pub(crate) fn data_bytes(&self) -> u64 {
+        self.data_bytes
     }
 
     pub(crate) fn number(&self) -> u64 {

@@ -48,7 +48,7 @@ mod view;
 mod wire;
 
 pub use cause::Cause;
-pub use changes::{Canvas, Changes, Stroke};
+pub use changes::{Canvas, Changes, Colours, Patch, Runs};
 pub use check::{Check, Limit, Source, UnknownCheck};
 pub use chip::Chip;
 pub use controller::{Blank, Controller, Limits, Scan};

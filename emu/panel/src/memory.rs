@@ -1,11 +1,13 @@
 //! A controller's display memory, and which parts of it have changed.
 
 mod cell;
+mod history;
 
 use std::ops::Range;
 
 use self::cell::{CONTENT, FIRST_STAMP, FLICKERED, STAMP, overwritten};
 pub(crate) use self::cell::{UNWRITTEN, WHITE};
+use self::history::History;
 use crate::brush::{Effect, Padded, Walk, all_bits, keep_bits, mix_block, repeats, transpose};
 use crate::{Origin, Picture, Profile, Rect, Start};
 
@@ -46,8 +48,8 @@ pub(crate) struct Memory {
     flickering: Option<Rect>,
     /// Since the last command.
     pub(crate) effort: Effort,
-    /// Where each cell came from. It is empty unless that was asked for.
-    origins: Vec<Option<Origin>>,
+    /// `None` unless it was asked for.
+    pub(crate) history: Option<Box<History>>,
     /// Where those that are being stored come from.
     pub(crate) origin: Option<Origin>,
     /// Pixels that came by columns, in rows. Kept only to spare an allocation.
@@ -74,7 +76,7 @@ impl Memory {
             stamp: FIRST_STAMP,
             flickering: None,
             effort: Effort::default(),
-            origins: Vec::new(),
+            history: None,
             origin: None,
             rows: Padded::default(),
             seed: seed.unwrap_or(0),
@@ -111,7 +113,7 @@ impl Memory {
     /// Makes it as it is at power-on.
     pub(crate) fn forget(&mut self, is_monochrome: bool) {
         fill_with_noise(&mut self.cells, self.seed, is_monochrome);
-        self.origins.fill(None);
+        self.history = self.history.as_ref().map(|_| History::new(self.size()).into());
         self.dirty.push(Rect { x: 0, y: 0, width: self.width, height: self.height });
     }
 
@@ -121,12 +123,8 @@ impl Memory {
     }
 
     pub(crate) fn keep_origins(&mut self, keep: bool) {
-        self.origins.resize(if keep { self.cells.len() } else { 0 }, None);
+        self.history = keep.then(|| History::new(self.size()).into());
         self.origin = None;
-    }
-
-    pub(crate) fn origin_at(&self, x: u32, y: u32) -> Option<Origin> {
-        *self.origins.get((y * self.width + x) as usize)?
     }
 
     /// Fills `block` with the first of `colours`. Returns how many cells changed.
@@ -178,15 +176,10 @@ impl Memory {
         if effect.bits & FLICKERED != 0 {
             include(&mut self.flickering, block);
         }
-        if !self.origins.is_empty() {
-            self.note_origin(block);
+        if let Some(history) = &mut self.history {
+            history.write(block, self.origin);
         }
         effect.changed
-    }
-
-    #[cold]
-    fn note_origin(&mut self, block: Rect) {
-        rows_of(&mut self.origins, self.width, block).for_each(|row| row.fill(self.origin));
     }
 
     /// Counts so many pixels, or groups of them, as `sent`.
@@ -203,7 +196,7 @@ impl Memory {
         self.flickering = self.flickering.map(|bounds| bounds.union(part));
         let steps = steps.rem_euclid(self.width.into()) as usize;
         rows_of(&mut self.cells, self.width, part).for_each(|row| row.rotate_right(steps));
-        rows_of(&mut self.origins, self.width, part).for_each(|row| row.rotate_right(steps));
+        self.history.iter_mut().for_each(|history| history.rotate_rows(rows.clone(), steps));
     }
 
     #[inline]

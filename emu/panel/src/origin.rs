@@ -1,9 +1,12 @@
 //! Where in the traffic a pixel or a finding came from.
 
+mod grid;
+
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+pub(crate) use self::grid::Origins;
 use crate::text::{Text, intern};
 
 /// A place in a panel's traffic. It is the same in every run that sends the same, so a second run can stop there.
@@ -26,7 +29,8 @@ pub struct Origin {
     pub frame: u64,
     /// The command that the pixel followed.
     pub command: Command,
-    /// The transfer that it came in.
+    /// The transfer that it came in, with [`Detail::Transfers`](crate::Detail::Transfers). Otherwise the first after the
+    /// command.
     pub mark: Mark,
 }
 

@@ -7,14 +7,15 @@ mod remains;
 
 pub use remains::Remains;
 
+use crate::changes::Stock;
 use crate::frame::Tally;
 use crate::memory::Memory;
 use crate::trace::Traffic;
 use crate::view::View;
 use crate::wire::Levels;
 use crate::{
-    Blank, Canvas, Check, Chip, Controller, Detail, Finding, Hint, Level, Limits, Line, Nanos, Output,
-    Picture, Profile, Repeats, SpiSettings, Trace,
+    Blank, Check, Chip, Controller, Detail, Finding, Hint, Level, Limits, Line, Nanos, Output, Picture,
+    Profile, Repeats, SpiSettings, Trace,
 };
 
 /// In the control byte of an I2C transfer: one byte follows, and then another control byte.
@@ -55,8 +56,8 @@ pub struct Panel {
     reset_since: Nanos,
     tally: Tally,
     detail: Detail,
-    /// The glass as the frames' changes have described it.
-    told: Option<Canvas>,
+    /// The colours that the frames' changes have named.
+    stock: Option<Stock>,
     /// Whether any pixel has been written since power-on.
     drawn: bool,
     /// Whether memory may have come on show since the last search for unwritten pixels.
@@ -92,7 +93,7 @@ impl Panel {
             reset_since: Nanos(0),
             tally: Tally::default(),
             detail: Detail::Counts,
-            told: None,
+            stock: None,
             drawn: false,
             may_show_unwritten: false,
             start,

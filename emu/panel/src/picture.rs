@@ -39,6 +39,17 @@ impl Rect {
         let bottom = (self.y + self.height).max(other.y + other.height);
         Self { x, y, width: right - x, height: bottom - y }
     }
+
+    /// The two as one, if they share a whole side.
+    #[inline]
+    pub(crate) fn joined(self, other: Self) -> Option<Self> {
+        let both = self.union(other);
+        let are_stacked =
+            (self.x, self.width) == (other.x, other.width) && both.height == self.height + other.height;
+        let are_abreast =
+            (self.y, self.height) == (other.y, other.height) && both.width == self.width + other.width;
+        (are_stacked || are_abreast).then_some(both)
+    }
 }
 
 impl fmt::Display for Rect {

@@ -155,18 +155,17 @@ impl View {
         }
     }
 
-    /// The column and row of the memory that a pixel shows, as it is seen.
-    pub(crate) fn cell_at(&self, x: u32, y: u32) -> Option<(u32, u32)> {
-        let size = (self.picture().width(), self.picture().height());
-        let Rect { x, y, .. } = self.rotation.undone().turn(Rect { x, y, width: 1, height: 1 }, size);
-        let Rect { x: left, width, .. } = self.glass.visible;
-        let column = left + if self.glass.mirror_x { width - 1 - x } else { x };
-        let is_lit = self.scan.is_some_and(|scan| scan.blank.is_none()) && self.glass.has_pixel(x, y);
-        self.rows[y as usize].filter(|_| is_lit).map(|row| (column, row))
-    }
-
-    pub(crate) fn repeats_a_row(&self) -> bool {
-        self.repeats_a_row
+    /// Gives parts of the glass, as it is seen, that together show just these cells. A blank screen shows none.
+    pub(crate) fn for_each_lit(&self, cells: Rect, mut take: impl FnMut(Rect)) {
+        if self.scan.is_none_or(|scan| scan.blank.is_some()) {
+            return;
+        }
+        if self.is_in_order && !self.glass.round {
+            return self.locate(cells).into_iter().for_each(take);
+        }
+        for row in cells.y..cells.y + cells.height {
+            self.for_each_showing(row, cells.x..cells.x + cells.width, &mut take);
+        }
     }
 
     fn as_mounted(&self, part: Rect) -> Rect {

@@ -16,7 +16,9 @@ async function readReels(reels) {
     for (const moment of own) {
       if (moment.kind === "frame" || moment.kind === "key") {
         moment.paint = { bytes, offset: numbers.offset, commands };
-        numbers.skip(5 * numbers.next() + 4 * numbers.next());
+        const [patches, flickers] = numbers.take(2);
+        for (let patch = 0; patch < patches; patch++) numbers.skip(7).runs();
+        numbers.skip(4 * flickers);
       }
       moments.push(Object.assign(moment, { place: moments.length, start }));
     }
@@ -37,9 +39,29 @@ class Numbers {
     }
   }
 
+  take(count) {
+    const numbers = [];
+    while (count-- > 0) numbers.push(this.next());
+    return numbers;
+  }
+
+  runs() {
+    const length = this.next();
+    return this.bytes.subarray(this.offset, this.offset += length);
+  }
+
   skip(count) {
     while (count > 0) if (this.bytes[this.offset++] < 128) count--;
+    return this;
   }
+}
+
+function unpack(runs, count) {
+  const pixels = new Uint32Array(count);
+  for (let at = 0, end = 0; at < runs.length; at += 4) {
+    pixels.fill(0xff000000 | runs[at + 3] << 16 | runs[at + 2] << 8 | runs[at + 1], end, end += 1 + runs[at]);
+  }
+  return pixels;
 }
 
 /** The glass, the values and the buttons at one moment. */
@@ -62,7 +84,7 @@ class Projector {
   rewind(start) {
     this.colours.fill(0xff000000);
     this.commands.fill(undefined);
-    Object.assign(this, { place: start - 1, step: null, frame: null, flicker: [] });
+    Object.assign(this, { place: start - 1, step: null, frame: null, flicker: [], named: [] });
     Object.assign(this, { values: new Map(), held: new Set(), labels: new Map(), changed: new Set() });
   }
 
@@ -97,17 +119,21 @@ class Projector {
 
   paint({ number, paint: { bytes, offset, commands } }) {
     const numbers = new Numbers(bytes, offset);
-    const [runs, flickers] = [numbers.next(), numbers.next()];
-    for (let run = 0, end = 0; run < runs; run++) {
-      const gap = numbers.next();
-      const start = end + (gap % 2 ? -(gap + 1) / 2 : gap / 2);
-      end = start + numbers.next();
-      const colour = numbers.next();
-      this.colours.fill(0xff000000 | (colour & 255) << 16 | colour & 0xff00 | colour >> 16, start, end);
-      this.commands.fill(commands[numbers.next() - 1], start, end);
-      this.writtenIn.fill(number - numbers.next(), start, end);
+    const [patches, flickers] = numbers.take(2);
+    for (let patch = 0; patch < patches; patch++) {
+      const [x, y, width, height, command, age, name] = numbers.take(7);
+      const own = numbers.runs();
+      if (name && own.length) this.named[name] = unpack(own, width * height);
+      const pixels = name ? this.named[name] : own.length ? unpack(own, width * height) : undefined;
+      for (let row = 0, start = y * this.width + x; row < height; row++, start += this.width) {
+        for (let column = 0; column < width; column++) {
+          if (pixels) this.colours[start + column] = pixels[row * width + column];
+          this.commands[start + column] = commands[command - 1];
+          this.writtenIn[start + column] = number - age;
+        }
+      }
     }
-    this.flicker = Array.from({ length: flickers }, () => Array.from({ length: 4 }, () => numbers.next()));
+    this.flicker = Array.from({ length: flickers }, () => numbers.take(4));
     this.frame = number;
   }
 

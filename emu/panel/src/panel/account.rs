@@ -1,7 +1,8 @@
 //! The account that a panel gives of each frame.
 
+use crate::changes::Stock;
 use crate::origin::Place;
-use crate::{Canvas, Changes, Detail, Frame, Mark, Nanos, Origin, Panel, Rect, Scan};
+use crate::{Changes, Colours, Detail, Frame, Mark, Nanos, Origin, Panel, Patch, Scan};
 
 /// A sender's FIFO can join the ends of two transfers into a chunk that is this short.
 const LONGEST_JOINED_CHUNK: usize = 4;
@@ -44,7 +45,7 @@ impl Panel {
 
     /// Says how much to tell of each later frame. Origins are known for what is written from now on.
     pub fn set_detail(&mut self, detail: Detail) {
-        (self.detail, self.told) = (detail, None);
+        (self.detail, self.stock) = (detail, None);
         self.chip.memory.keep_origins(detail >= Detail::Changes);
     }
 
@@ -59,8 +60,12 @@ impl Panel {
     /// Gives data to the controller, along with where it comes from.
     #[cold]
     pub(super) fn deliver_with_origins(&mut self, bytes: &[u8]) {
-        let length = if bytes.len() > LONGEST_JOINED_CHUNK { bytes.len() } else { 1 };
-        for (before, chunk) in (self.chip.findings.bytes_seen()..).zip(bytes.chunks(length)) {
+        let is_exact = self.detail >= Detail::Transfers;
+        let length = if is_exact && bytes.len() <= LONGEST_JOINED_CHUNK { 1 } else { bytes.len().max(1) };
+        let earlier = if is_exact { 0 } else { self.tally.data_bytes() - bytes.len() as u64 };
+        for (before, chunk) in
+            (self.chip.findings.bytes_seen().saturating_sub(earlier)..).zip(bytes.chunks(length))
+        {
             let (frame, command) = (self.tally.number(), self.chip.command);
             self.chip.memory.origin = Some(Origin { frame, command, mark: Mark(Place::Byte(before)) });
             self.controller.data(chunk, &mut self.chip);
@@ -110,23 +115,29 @@ impl Panel {
     }
 
     fn changes(&mut self, number: u64, frame: &Frame, everything: bool) -> Option<Changes> {
-        if frame.is_empty() {
-            // Origins can move under a picture that stays the same.
-            self.told.take_if(|_| everything || !frame.regions.is_empty());
-            return None;
+        let patches = (!frame.is_empty()).then(|| self.patches(frame, everything));
+        // Origins can move under a picture that stays the same.
+        self.chip.memory.history.as_mut()?.end_frame(patches.is_some(), everything);
+        Some(Changes { number, size: self.profile.size(), patches: patches? })
+    }
+
+    fn patches(&mut self, frame: &Frame, everything: bool) -> Vec<Patch> {
+        let Some(history) = &self.chip.memory.history else { return Vec::new() };
+        let (view, stock) = (&self.view, self.stock.get_or_insert_with(Stock::new));
+        let Some(writes) = history.writes().filter(|_| !everything) else {
+            let mut patches = vec![Patch::whole(view.picture())];
+            for (cells, origin) in history.origins.blocks() {
+                view.for_each_lit(cells, |rect| patches.push(Patch::writing(rect, origin)));
+            }
+            return patches;
+        };
+        let mut patches = Vec::with_capacity(writes.len());
+        for &(cells, origin) in writes {
+            view.for_each_lit(cells, |rect| match frame.changed_pixels {
+                0 => patches.push(Patch { rect, colours: Colours::Same, origin }),
+                _ => stock.tell(view.picture(), rect, origin, &mut patches),
+            });
         }
-        let (view, memory, picture) = (&self.view, &self.chip.memory, self.view.picture());
-        let origin_at = |x, y| view.cell_at(x, y).and_then(|(x, y)| memory.origin_at(x, y));
-        let size = self.profile.size();
-        let whole = Rect { x: 0, y: 0, width: size.0, height: size.1 };
-        let is_first = self.told.is_none();
-        let told = self.told.get_or_insert_with(|| Canvas::new(size));
-        let mut strokes = Vec::new();
-        if is_first || everything || view.repeats_a_row() {
-            told.follow(picture, whole, origin_at, &mut strokes);
-        } else {
-            frame.regions.iter().for_each(|run| told.follow(picture, run.rect, origin_at, &mut strokes));
-        }
-        Some(Changes { number, size, strokes: if is_first { told.strokes() } else { strokes } })
+        patches
     }
 }

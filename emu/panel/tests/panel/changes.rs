@@ -1,6 +1,6 @@
 //! Each frame's changes, and where pixels came from.
 
-use mino_panel::{Canvas, Detail, Level, Line, Start};
+use mino_panel::{Canvas, Colours, Detail, Level, Line, Start};
 use proptest::prelude::*;
 
 use crate::bench::{Bench, seeded};
@@ -57,12 +57,30 @@ fn ink_comes_from_the_write_and_not_from_the_refresh() {
 }
 
 #[test]
-fn the_strokes_of_a_canvas_paint_it_again() {
+fn the_patches_of_a_canvas_paint_it_again() {
     let (mut bench, mut canvas) = followed(Bench::warm("ili9225"));
-    let first = bench.send("22: ffff ffff f800").settle().changes.unwrap();
-    canvas.apply(&first);
-    assert_eq!((first.size, first.strokes.len()), ((176, 220), 3 + 220));
-    assert_eq!(canvas.strokes(), first.strokes);
+    for words in ["22: ffff ffff f800", "22: 001f"] {
+        show(&mut bench, &mut canvas, words);
+    }
+    let mut again = Canvas::new((176, 220));
+    canvas.patches().iter().for_each(|patch| again.add(patch));
+    assert_eq!((canvas.patches().len(), again.picture()), (3, canvas.picture()));
+    assert!((0..176).all(|x| again.origin(x, 0) == canvas.origin(x, 0)));
+}
+
+#[test]
+fn a_tile_is_told_once_and_its_origin_outlasts_thousands_of_others() {
+    let (mut bench, mut canvas) = followed(Bench::warm("st7789"));
+    show(&mut bench, &mut canvas, "2a: 00090009 2c: 07e0");
+    let tiles = ["2a: 00000001 2c: f800 001f f800 001f", "2a: 00000001 2c: 001f f800 001f f800"];
+    for (turn, words) in (0..5_000).zip(tiles.iter().cycle()) {
+        let changes = bench.send(words).settle().changes.unwrap();
+        let [patch] = &changes.patches[..] else { panic!("{changes:?}") };
+        assert_eq!(matches!(patch.colours, Colours::Known(_)), turn >= 2);
+        canvas.apply(&changes);
+    }
+    assert_eq!(canvas.picture(), bench.panel.picture());
+    assert_eq!([9, 0].map(|x| origin(&canvas, x, 0).unwrap()), ["0 2Ch RAMWR", "5000 2Ch RAMWR"]);
 }
 
 proptest! {

@@ -215,8 +215,8 @@ impl Camera {
         let &Frame { bytes, changed_pixels: changed, flicker_pixels: flicker, idle_bytes: idle, .. } = frame;
         let cost = Cost { number: changes.number, bytes, changed, flicker, idle };
         self.add(at_ms, Moment::Frame(cost));
-        self.draft.paint(changes.size.0, changes.number, &changes.strokes, &frame.flickered);
-        self.canvas.get_or_insert_with(|| Canvas::new(changes.size)).apply(changes);
+        let canvas = self.canvas.get_or_insert_with(|| Canvas::new(changes.size));
+        self.draft.paint(canvas, changes.number, &changes.patches, &frame.flickered);
         self.labels.insert(changes.number, FrameLabel { at: at_ms, step: self.step.clone() });
         self.frames = changes.number + 1;
         self.latest.0 = cost;
@@ -237,8 +237,8 @@ impl Camera {
         self.reels.push(std::mem::replace(&mut self.draft, next).seal(self.frames));
         reel::thin(&mut self.reels, MOST_BYTES);
 
-        let strokes = self.canvas.as_ref().map(Canvas::strokes).unwrap_or_default();
-        let on_show: BTreeSet<u64> = strokes.iter().filter_map(|stroke| Some(stroke.origin?.frame)).collect();
+        let patches = self.canvas.as_ref().map(Canvas::patches).unwrap_or_default();
+        let on_show: BTreeSet<u64> = patches.iter().filter_map(|patch| Some(patch.origin?.frame)).collect();
         self.labels.retain(|frame, _| on_show.contains(frame));
         let (&(frame, ref flickered), mut values) = (&self.latest, texts(&self.values));
         values.insert(TONE.into(), self.tone.to_string());
@@ -247,9 +247,9 @@ impl Camera {
             Moment::Key { frame, step: &self.step, values, held: &self.held, labels: &self.labels },
         );
         self.draft.paint(
-            self.canvas.as_ref().map_or(0, |canvas| canvas.picture().width()),
+            self.canvas.as_mut().unwrap_or(&mut Canvas::new((0, 0))),
             frame.number,
-            &strokes,
+            &patches,
             flickered,
         );
         self.draft.end_key();

@@ -5,14 +5,16 @@
 //!
 //! | Part | Numbers |
 //! |---|---|
-//! | head | how many runs there are, and how many boxes of flicker |
-//! | each run | pixels since the last run, in zigzag; length; colour; 1 + its command's place, or 0; frames ago |
+//! | head | how many patches there are, and how many boxes of flicker |
+//! | each patch | x; y; width; height; 1 + its command's place, or 0; frames ago; name; how many bytes of [`Runs`] follow |
 //! | each box of flicker | x; y; width; height |
+//!
+//! A name is 1 + the number of the patch's [`Colours`], or 0. With runs it is given to them, and without it stands for them.
 
 use std::ops::Range;
 
 use miniz_oxide::deflate::compress_to_vec_zlib;
-use mino_panel::{Command, Rect, Stroke};
+use mino_panel::{Canvas, Colours, Command, Patch, Rect, Runs};
 use serde::Serialize;
 use serde_json::json;
 
@@ -21,7 +23,7 @@ const FULL_BYTES: usize = 400_000;
 /// What the browser may have to unpack, for each byte in the page.
 const MOST_EXPANSION: usize = 20;
 /// Higher levels take several times as long, for little.
-const COMPRESSION_LEVEL: u8 = 2;
+const COMPRESSION_LEVEL: u8 = 1;
 
 pub(crate) struct Reel {
     /// Its place among all the run's reels.
@@ -42,6 +44,8 @@ pub(super) struct Draft {
     /// JSON objects, with a comma between them.
     moments: Vec<u8>,
     paint: Vec<u8>,
+    /// For each number of colours, whether this reel has told what goes by it.
+    is_named: Vec<bool>,
     key_bytes: usize,
     pub(super) has_failure: bool,
 }
@@ -69,30 +73,40 @@ impl Draft {
         self.at_ms.end = self.at_ms.end.max(at_ms);
     }
 
-    /// Gives the last moment its pixels. `frame` is the number of the latest.
-    pub(super) fn paint(&mut self, width: u32, frame: u64, strokes: &[Stroke], flickered: &[Rect]) {
-        let mut runs: Vec<(Range<u64>, [u64; 3])> = Vec::new();
-        for stroke in strokes {
-            let start = u64::from(stroke.y * width + stroke.x);
-            let (command, age) = stroke.origin.map_or((0, 0), |origin| {
+    /// Gives the last moment its pixels, and adds them to the canvas. `frame` is the number of the latest.
+    pub(super) fn paint(&mut self, canvas: &mut Canvas, frame: u64, patches: &[Patch], flickered: &[Rect]) {
+        self.write(&[patches.len() as u64, flickered.len() as u64]);
+        for patch in patches {
+            let (command, age) = patch.origin.map_or((0, 0), |origin| {
                 (1 + self.place_of(origin.command), frame.saturating_sub(origin.frame))
             });
-            let (end, ink) = (start + u64::from(stroke.length), [stroke.colour.into(), command, age]);
-            match runs.last_mut() {
-                Some((pixels, same)) if pixels.end == start && *same == ink => pixels.end = end,
-                _ => runs.push((start..end, ink)),
-            }
+            let (number, runs) = match patch.colours {
+                Colours::Same => (None, None),
+                Colours::Once(ref runs) => (None, Some(runs)),
+                Colours::Named(number, ref runs) => (Some(number), Some(runs)),
+                Colours::Known(number) if self.is_named.get(usize::from(number)) == Some(&true) => {
+                    (Some(number), None)
+                }
+                Colours::Known(number) => (Some(number), canvas.named(number)),
+            };
+            let (name, runs) =
+                (number.map_or(0, |number| self.name(number)), runs.map_or(&[][..], Runs::bytes));
+            self.write_rect(patch.rect);
+            self.write(&[command, age, name, runs.len() as u64]);
+            self.paint.extend_from_slice(runs);
+            canvas.add(patch);
         }
-        self.write(&[runs.len() as u64, flickered.len() as u64]);
-        let mut last_end = 0;
-        for (Range { start, end }, ink) in runs {
-            self.write(&[2 * start.abs_diff(last_end) - u64::from(start < last_end), end - start]);
-            self.write(&ink);
-            last_end = end;
-        }
-        flickered
-            .iter()
-            .for_each(|part| self.write(&[part.x, part.y, part.width, part.height].map(u64::from)));
+        flickered.iter().for_each(|&part| self.write_rect(part));
+    }
+
+    fn name(&mut self, number: u16) -> u64 {
+        self.is_named.resize(self.is_named.len().max(usize::from(number) + 1), false);
+        self.is_named[usize::from(number)] = true;
+        1 + u64::from(number)
+    }
+
+    fn write_rect(&mut self, Rect { x, y, width, height }: Rect) {
+        self.write(&[x, y, width, height].map(u64::from));
     }
 
     fn place_of(&mut self, command: Command) -> u64 {
