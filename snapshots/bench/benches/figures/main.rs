@@ -8,6 +8,7 @@
 mod board;
 mod decoding;
 mod drawing;
+mod evidence;
 mod programs;
 mod reading;
 mod released;
@@ -33,6 +34,9 @@ const GROUPS: &[(&str, Measure)] = &[
     ("decode", decoding::measure),
     ("emulator", running::against_real_time),
     ("release", released::measure),
+    ("html", evidence::with_a_page),
+    ("wrong", evidence::with_a_wrong_picture),
+    ("within", evidence::on_a_still_screen),
     ("renode", running::against_renode),
     ("tasks", tasks::measure),
     ("drawing", drawing::measure),

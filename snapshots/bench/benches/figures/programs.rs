@@ -39,24 +39,38 @@ pub(crate) fn output(command: &mut Command) -> anyhow::Result<String> {
 #[derive(Clone, Copy)]
 pub(crate) struct Cost {
     pub(crate) seconds: f64,
+    /// With that of its children.
+    pub(crate) processor_seconds: f64,
     pub(crate) peak_mib: f64,
 }
 
 /// The median run of a command whose output is thrown away.
 pub(crate) fn cost(command: &mut Command, runs: usize) -> anyhow::Result<Cost> {
-    let mut run = || {
-        let start = Instant::now();
-        let child = command.stdout(Stdio::null()).spawn();
-        let ended =
-            child.with_context(|| format!("cannot run {}", command.get_program().display()))?.wait4()?;
-        ensure!(ended.status.success(), "{command:?} failed");
-        Ok(Cost {
-            seconds: start.elapsed().as_secs_f64(),
-            peak_mib: ended.rusage.maxrss as f64 / 1_048_576.0,
-        })
-    };
-    let costs = (0..runs).map(|_| run()).collect::<anyhow::Result<_>>()?;
+    let costs = (0..runs).map(|_| once(command, 0)).collect::<anyhow::Result<_>>()?;
     Ok(median(costs, |cost: &Cost| cost.seconds))
+}
+
+/// The median runs of two commands, each with its exit code. They take turns, since the machine's own speed drifts.
+pub(crate) fn in_turns(mut commands: [(Command, i32); 2], runs: usize) -> anyhow::Result<[Cost; 2]> {
+    let mut costs = [Vec::new(), Vec::new()];
+    for _ in 0..runs {
+        for ((command, code), costs) in commands.iter_mut().zip(&mut costs) {
+            costs.push(once(command, *code)?);
+        }
+    }
+    Ok(costs.map(|costs| median(costs, |cost| cost.seconds)))
+}
+
+fn once(command: &mut Command, code: i32) -> anyhow::Result<Cost> {
+    let start = Instant::now();
+    let child = command.stdout(Stdio::null()).spawn();
+    let ended = child.with_context(|| format!("cannot run {}", command.get_program().display()))?.wait4()?;
+    ensure!(ended.status.code() == Some(code), "{command:?} ended with {}", ended.status);
+    Ok(Cost {
+        seconds: start.elapsed().as_secs_f64(),
+        processor_seconds: (ended.rusage.utime + ended.rusage.stime).as_secs_f64(),
+        peak_mib: ended.rusage.maxrss as f64 / 1_048_576.0,
+    })
 }
 
 pub(crate) fn median_seconds(

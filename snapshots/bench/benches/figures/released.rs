@@ -6,7 +6,7 @@ use std::process::Command;
 
 use anyhow::Context;
 
-use crate::programs::{built, checkout, cost, median, output, reference_game, release};
+use crate::programs::{built, checkout, in_turns, output, reference_game, release};
 use crate::table::Row;
 
 pub(crate) fn measure() -> anyhow::Result<Vec<Row>> {
@@ -21,18 +21,14 @@ pub(crate) fn measure() -> anyhow::Result<Vec<Row>> {
     ])
 }
 
-/// The two take turns, since the machine's own speed drifts by more than they differ.
 fn compare(what: &str, programs: &[PathBuf; 2], scenarios: &Path, runs: usize) -> anyhow::Result<Row> {
     let out = tempfile::tempdir()?;
-    let time = |program| {
+    let commands = programs.each_ref().map(|program| {
         let mut run = Command::new(program);
         run.current_dir(&out).args(["run", "--jobs=1"]).arg(scenarios);
-        cost(&mut run, 1).map(|cost| cost.seconds * 1_000.0)
-    };
-    let pair = |_| Ok([time(&programs[0])?, time(&programs[1])?]);
-    let pairs: Vec<_> = (0..runs).map(pair).collect::<anyhow::Result<_>>()?;
-    let [today, released] = [0, 1].map(|which| median(pairs.clone(), |pair| pair[which])[which]);
-    Ok(Row::new(what, today / released, "times the time").from(format!("{today:.1} ms and {released:.1} ms")))
+        (run, 0)
+    });
+    Ok(Row::over(what, in_turns(commands, runs)?))
 }
 
 fn released_runner() -> anyhow::Result<PathBuf> {

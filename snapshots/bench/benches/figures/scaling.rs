@@ -1,17 +1,34 @@
 //! What more cores and more work do to the time and the memory.
 
 use std::fs;
+use std::process::Command;
 
 use anyhow::Context;
+use tempfile::TempDir;
 
-use crate::programs::{Cost, cost, reference_game, release};
+use crate::programs::{Cost, cost, in_turns, reference_game, release};
 use crate::table::Row;
 
 pub(crate) fn over_two_cores() -> anyhow::Result<Vec<Row>> {
-    let scenarios = vec![presses(100)?; 200];
-    let (one, two) = (run("mino-hil", &scenarios, 1)?.seconds, run("mino-hil", &scenarios, 2)?.seconds);
-    let row = Row::new("200 scenarios with `--jobs 2`, against `--jobs 1`", one / two, "times faster");
-    Ok(vec![row.from(format!("{two:.2} s and {one:.2} s"))])
+    let folder = folder_of(&vec![presses(100)?; 200])?;
+    let [one, two] =
+        in_turns([(command("mino-hil", &folder, 1)?, 0), (command("mino-hil", &folder, 2)?, 0)], 9)?;
+    let row = Row::new(
+        "200 scenarios with `--jobs 2`, against `--jobs 1`",
+        one.seconds / two.seconds,
+        "times faster",
+    );
+    // One job is two processes, and so has part of the second core already.
+    let limit = Row::new(
+        "The same, were both cores never idle",
+        2.0 * one.seconds / two.processor_seconds,
+        "times faster",
+    );
+    let [used_by_one, used_by_two] = [one, two].map(|cost| cost.processor_seconds / cost.seconds);
+    Ok(vec![
+        row.from(format!("{:.2} s and {:.2} s", two.seconds, one.seconds)),
+        limit.from(format!("two jobs keep {used_by_two:.2} cores busy, and one {used_by_one:.2}")),
+    ])
 }
 
 pub(crate) fn ten_times_the_work() -> anyhow::Result<Vec<Row>> {
@@ -30,7 +47,7 @@ pub(crate) fn ten_times_the_work() -> anyhow::Result<Vec<Row>> {
 }
 
 fn compare(what: &str, program: &str, scenarios: impl Fn(usize) -> Vec<String>) -> anyhow::Result<Row> {
-    let (few, many) = (run(program, &scenarios(1), 1)?, run(program, &scenarios(10), 1)?);
+    let (few, many) = (run(program, &scenarios(1))?, run(program, &scenarios(10))?);
     let (time, memory) = (many.seconds / few.seconds, many.peak_mib / few.peak_mib);
     let [few, many] =
         [few, many].map(|cost| format!("{:.0} ms in {:.1} MiB", cost.seconds * 1_000.0, cost.peak_mib));
@@ -54,12 +71,21 @@ fn presses(lines: usize) -> anyhow::Result<String> {
     Ok(head.chain(steps()?.into_iter().take(lines)).collect())
 }
 
-fn run(program: &str, scenarios: &[String], jobs: u32) -> anyhow::Result<Cost> {
+fn run(program: &str, scenarios: &[String]) -> anyhow::Result<Cost> {
+    let folder = folder_of(scenarios)?;
+    cost(&mut command(program, &folder, 1)?, if scenarios.len() == 1 { 9 } else { 3 })
+}
+
+fn folder_of(scenarios: &[String]) -> anyhow::Result<TempDir> {
     let folder = tempfile::tempdir()?;
     for (number, scenario) in scenarios.iter().enumerate() {
         fs::write(folder.path().join(format!("{number}.yaml")), scenario)?;
     }
+    Ok(folder)
+}
+
+fn command(program: &str, folder: &TempDir, jobs: u32) -> anyhow::Result<Command> {
     let mut command = release(program)?;
-    command.current_dir(&folder).args(["run", "."]).arg(format!("--jobs={jobs}"));
-    cost(&mut command, if scenarios.len() == 1 { 9 } else { 3 })
+    command.current_dir(folder).args(["run", "."]).arg(format!("--jobs={jobs}"));
+    Ok(command)
 }

@@ -1,5 +1,7 @@
 //! The table of results.
 
+use crate::programs::Cost;
+
 pub(crate) struct Row {
     what: String,
     figure: String,
@@ -11,6 +13,12 @@ impl Row {
     pub(crate) fn new(what: &str, figure: f64, unit: &str) -> Self {
         let decimals = [100.0, 10.0].iter().filter(|&&size| figure < size).count();
         Self::in_words(what, format!("{figure:.decimals$} {unit}").trim_end())
+    }
+
+    /// The time of one run over that of another.
+    pub(crate) fn over(what: &str, costs: [Cost; 2]) -> Self {
+        let [one, other] = costs.map(|cost| cost.seconds * 1_000.0);
+        Self::new(what, one / other, "times the time").from(format!("{one:.1} ms and {other:.1} ms"))
     }
 
     /// For a figure that is no single number.
