@@ -37,7 +37,7 @@ fn callers<const N: usize>(device: &Device, marks: [Mark; N]) -> [Caller; N] {
 
 fn painters<const N: usize>(device: &Device, columns: [u32; N]) -> [Caller; N] {
     let mut canvas = Canvas::new(device.profile().size());
-    for kind in events(device, Detail::Transfers, &[]) {
+    for kind in events(device, Detail::Changes, &[]) {
         if let EventKind::Frame(frame) = kind {
             canvas.apply(&frame.changes.unwrap());
         }

@@ -9,7 +9,7 @@ pub(crate) use self::stock::Stock;
 use crate::origin::Origins;
 use crate::{Origin, Picture, Rect};
 
-/// All that is new on the glass in one frame, with [`Detail::Changes`](crate::Detail::Changes).
+/// All that is new on the glass in one frame, with [`Detail::Patches`](crate::Detail::Patches).
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Changes {

@@ -17,10 +17,10 @@ pub enum Detail {
     Counts,
     /// Also which pixels flickered.
     Flicker,
-    /// Also what changed, and where each pixel came from.
+    /// Also what changed, and the frame and command that each pixel came from.
+    Patches,
+    /// Also the transfer that each pixel came in.
     Changes,
-    /// Also which transfer each pixel came in.
-    Transfers,
 }
 
 /// What happened between one [`Panel::settle`](crate::Panel::settle) and the next.
@@ -40,7 +40,7 @@ pub struct Frame {
     pub idle_bytes: u64,
     /// With [`Detail::Flicker`], the pixels that flickered, in lines one pixel thick that do not overlap.
     pub flickered: Vec<Rect>,
-    /// With [`Detail::Changes`], unless the frame is empty.
+    /// With [`Detail::Patches`], unless the frame is empty.
     pub changes: Option<Changes>,
 }
 

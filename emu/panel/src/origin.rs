@@ -29,7 +29,7 @@ pub struct Origin {
     pub frame: u64,
     /// The command that the pixel followed.
     pub command: Command,
-    /// The transfer that it came in, with [`Detail::Transfers`](crate::Detail::Transfers). Otherwise the first after the
+    /// The transfer that it came in, with [`Detail::Changes`](crate::Detail::Changes). Otherwise the first after the
     /// command.
     pub mark: Mark,
 }

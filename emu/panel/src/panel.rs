@@ -359,7 +359,7 @@ impl Panel {
         } else if dc == Level::High {
             self.tally.count_data(bytes.len());
             self.chip.note_data(bytes);
-            if self.detail >= Detail::Changes {
+            if self.detail >= Detail::Patches {
                 self.deliver_with_origins(bytes);
             } else {
                 self.controller.data(bytes, &mut self.chip);

@@ -36,11 +36,6 @@ impl Rotation {
         self as u16 * 90
     }
 
-    /// The turn that takes it back.
-    pub(crate) fn undone(self) -> Self {
-        Self::ALL[(Self::ALL.len() - self as usize) % Self::ALL.len()]
-    }
-
     /// What becomes of a width and a height.
     pub(crate) fn turn_size(self, (width, height): (u32, u32)) -> (u32, u32) {
         if matches!(self, Self::Deg90 | Self::Deg270) { (height, width) } else { (width, height) }

@@ -51,7 +51,7 @@ pub(crate) fn find_callers(
         let again = scenario.run_once(&mut *emulator, &options, marks, &mut witness);
         is_repeat(report, &again).then_some(witness)
     };
-    let followed = has_wrong_picture.then(|| run_again(Detail::Transfers, Vec::new())).flatten();
+    let followed = has_wrong_picture.then(|| run_again(Detail::Changes, Vec::new())).flatten();
     let suspects = followed.map(|witness| witness.suspects).unwrap_or_default();
     let marks = report_sightings(report).filter_map(|sighting| sighting.finding.mark);
     let marks: Vec<_> = marks.chain(suspects.iter().flatten().map(|&(mark, _)| mark)).collect();

@@ -36,7 +36,7 @@ impl Panel {
         let number = self.tally.number();
         let mut frame = self.tally.finish(changed_pixels, |cells| self.view.locate(cells));
         self.add_flicker(&mut frame);
-        if self.detail >= Detail::Changes {
+        if self.detail >= Detail::Patches {
             frame.changes = self.changes(number, &frame, everything);
         }
         self.chip.memory.end_frame();
@@ -46,7 +46,7 @@ impl Panel {
     /// Says how much to tell of each later frame. Origins are known for what is written from now on.
     pub fn set_detail(&mut self, detail: Detail) {
         (self.detail, self.stock) = (detail, None);
-        self.chip.memory.keep_origins(detail >= Detail::Changes);
+        self.chip.memory.keep_origins(detail >= Detail::Patches);
     }
 
     /// Whether the traffic has come as far as `mark`, counting so many bytes that are still on their way.
@@ -60,7 +60,7 @@ impl Panel {
     /// Gives data to the controller, along with where it comes from.
     #[cold]
     pub(super) fn deliver_with_origins(&mut self, bytes: &[u8]) {
-        let is_exact = self.detail >= Detail::Transfers;
+        let is_exact = self.detail >= Detail::Changes;
         let length = if is_exact && bytes.len() <= LONGEST_JOINED_CHUNK { 1 } else { bytes.len().max(1) };
         let earlier = if is_exact { 0 } else { self.tally.data_bytes() - bytes.len() as u64 };
         for (before, chunk) in

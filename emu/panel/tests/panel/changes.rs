@@ -7,7 +7,7 @@ use crate::bench::{Bench, seeded};
 use crate::flicker::{boxes, modules};
 
 fn followed(mut bench: Bench) -> (Bench, Canvas) {
-    bench.panel.set_detail(Detail::Changes);
+    bench.panel.set_detail(Detail::Patches);
     let canvas = Canvas::new(bench.panel.profile().size());
     (bench, canvas)
 }
