@@ -8,6 +8,7 @@ mod format;
 mod free_running;
 mod lamp;
 mod looking;
+mod random_play;
 mod recording;
 mod sessions;
 mod spoiled;
