@@ -259,10 +259,12 @@ impl Findings {
         }
     }
 
+    #[inline]
     pub(crate) fn bytes_seen(&self) -> u64 {
         self.recent.count
     }
 
+    #[inline]
     pub(crate) fn raised(&self) -> u64 {
         self.raised
     }

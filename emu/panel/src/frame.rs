@@ -88,6 +88,7 @@ impl Tally {
     }
 
     /// Takes the same share of the data to be idle as of its pixels, which suits every format and controller.
+    #[inline]
     pub(crate) fn add_effort(&mut self, Effort { sent, idle }: Effort) {
         if idle > 0 {
             self.idle_bytes += (u128::from(self.data_bytes) * u128::from(idle) / u128::from(sent)) as u64;
@@ -108,6 +109,7 @@ impl Tally {
         self.number
     }
 
+    #[inline]
     pub(crate) fn add_run(&mut self, rect: Rect) {
         let bytes = self.bytes - std::mem::replace(&mut self.bytes_in_runs, self.bytes);
         match self.runs.get_mut(MOST_REGIONS - 1) {

@@ -153,6 +153,7 @@ impl Memory {
     }
 
     /// Stores one cell, and says whether it changed.
+    #[inline]
     pub(crate) fn store_one(&mut self, x: u32, y: u32, content: u32) -> bool {
         let (mut effect, cell) = (Effect::default(), &mut self.cells[(y * self.width + x) as usize]);
         effect.set(cell, overwritten(*cell, content, self.stamp));
@@ -170,7 +171,7 @@ impl Memory {
         self.note(Rect { x, y, width: 1, height: u8::BITS }, effect) > 0
     }
 
-    #[inline]
+    #[inline(always)]
     fn note(&mut self, block: Rect, effect: Effect) -> u32 {
         include(&mut self.run, block);
         if effect.bits & FLICKERED != 0 {
@@ -209,10 +210,16 @@ impl Memory {
     pub(crate) fn end_run(&mut self) -> Option<Rect> {
         let run = self.run.take()?;
         if self.dirty.len() >= MOST_DIRTY_PARTS {
-            self.dirty = self.dirty.iter().copied().reduce(Rect::union).into_iter().collect();
+            self.merge_dirty();
         }
         self.dirty.push(run);
         Some(run)
+    }
+
+    #[cold]
+    fn merge_dirty(&mut self) {
+        let all = self.dirty.drain(..).reduce(Rect::union);
+        self.dirty.extend(all);
     }
 
     pub(crate) fn dirty(&self) -> &[Rect] {

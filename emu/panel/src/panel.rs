@@ -189,10 +189,14 @@ impl Panel {
     #[inline]
     pub fn transaction(&mut self, bytes: &[u8], began: Nanos, ended: Nanos) {
         // With no trace to show them, the two edges undo each other.
-        if self.chip.trace.is_none() && self.spi_judged && !bytes.is_empty() {
+        if self.chip.trace.is_none() && self.spi_judged {
             self.levels.set(Line::ChipSelect, Level::High);
-            (self.chip.now, self.cs_is_driven) = (began, true);
-            return self.deliver(self.levels.get(Line::DataCommand), bytes);
+            self.cs_is_driven = true;
+            if !bytes.is_empty() {
+                self.chip.now = began;
+                self.deliver(self.levels.get(Line::DataCommand), bytes);
+            }
+            return;
         }
         self.transaction_by_edges(bytes, began, ended);
     }

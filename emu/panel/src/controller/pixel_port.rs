@@ -234,7 +234,17 @@ impl PixelPort {
             }
         }
         let (pixels, rest) = bytes.as_chunks();
-        self.store(pixels, chip, colour);
+        // Transparent text and thin lines come as a window for each pixel.
+        if let &[pixel] = pixels
+            && let Some(Place { cells, .. }) = self.place(1, chip.memory_size())
+        {
+            chip.log_values(Unit::Pixel(N), &pixel);
+            let has_changed = chip.memory.store_one(cells.x, cells.y, colour(pixel));
+            chip.memory.count(1, has_changed.into());
+            self.counter.advance(1);
+        } else {
+            self.store(pixels, chip, colour);
+        }
         for (kept, &byte) in self.partial.iter_mut().zip(rest) {
             *kept = byte;
         }

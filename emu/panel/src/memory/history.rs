@@ -21,6 +21,7 @@ impl History {
         Self { size, origins: Origins::new(size), writes: None, cells_written: 0 }
     }
 
+    #[inline(never)]
     pub(super) fn write(&mut self, mut block: Rect, origin: Option<Origin>) {
         self.origins.fill(block, origin);
         self.cells_written += u64::from(block.width * block.height);

@@ -50,6 +50,7 @@ impl Panel {
     }
 
     /// Whether the traffic has come as far as `mark`, counting so many bytes that are still on their way.
+    #[inline]
     pub fn has_reached(&self, mark: Mark, bytes_in_flight: usize) -> bool {
         match mark.0 {
             Place::Byte(before) => self.chip.findings.bytes_seen() + bytes_in_flight as u64 > before,

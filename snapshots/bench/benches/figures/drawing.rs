@@ -48,14 +48,15 @@ pub(crate) fn measure() -> anyhow::Result<Vec<Row>> {
                 Scene::Fills | Scene::Image => time(scene, &mut simulator)?,
                 _ => time(scene, &mut discarding)?,
             };
-            rounds.push((time(scene, &mut modelled)?, theirs));
+            rounds.push((time(scene, &mut modelled)?, theirs, time(scene, &mut discarding)?));
         }
-        let (ours, theirs) = median(rounds, |(ours, theirs)| ours / theirs);
+        let least = median(rounds.iter().map(|(_, theirs, alone)| alone / theirs).collect(), |&ratio| ratio);
+        let (ours, theirs, _) = median(rounds, |(ours, theirs, _)| ours / theirs);
         let mut detail = format!("{ours:.0} µs and {theirs:.0} µs a screen");
         if matches!(scene, Scene::Fills | Scene::Image) {
-            detail += &format!("; mipidsi alone takes {:.0} µs", time(scene, &mut discarding)?);
+            detail += &format!("; mipidsi alone, with no model, gives {least:.2}");
         }
-        Ok(Row::new(what, ours / theirs, "times the time").from(detail))
+        anyhow::Ok(Row::new(what, ours / theirs, "times the time").from(detail))
     };
     [
         compare(
