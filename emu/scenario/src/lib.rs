@@ -16,6 +16,7 @@
 //! the same steps to Rust code. With the `harness` feature, `test_folder` makes a `cargo test` test of each file
 //! in a folder.
 
+mod abreast;
 mod aim;
 mod blame;
 mod budget;

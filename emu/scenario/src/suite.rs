@@ -6,10 +6,13 @@ use std::path::{Path, PathBuf};
 use mino_files::shown;
 use mino_sim::Control;
 
+use crate::abreast::map_abreast;
 use crate::disk::{Links, canonical, find_files, is_yaml};
 use crate::format::Flaw;
 use crate::text::quote;
 use crate::{Scenario, ScenarioError};
+
+const FEWEST_FOR_A_THREAD: usize = 16;
 
 /// The scenarios at some paths, and what is wrong with the rest.
 #[derive(Debug, Default)]
@@ -32,8 +35,9 @@ impl Suite {
                 scenario_files(path.as_ref()).map_err(|error| suite.errors.push(error)).unwrap_or_default();
             // A file that is linked into two folders has pictures in each, and so is two scenarios.
             let identity = |file: &Path| (canonical(&file.with_file_name(".")), canonical(file));
-            for file in files.into_iter().filter(|file| seen.insert(identity(file))) {
-                match Scenario::load(&file, controls).and_then(|scenario| pictures.claim(scenario)) {
+            let files: Vec<_> = files.into_iter().filter(|file| seen.insert(identity(file))).collect();
+            for loaded in map_abreast(&files, share_of(files.len()), |file| Scenario::load(file, controls)) {
+                match loaded.and_then(|scenario| pictures.claim(scenario)) {
                     Ok(scenario) => suite.scenarios.push(scenario),
                     Err(error) => suite.errors.push(error),
                 }
@@ -46,6 +50,12 @@ impl Suite {
     pub fn check(&mut self, mut check: impl FnMut(&Scenario) -> Result<(), ScenarioError>) {
         self.scenarios.retain(|scenario| check(scenario).map_err(|error| self.errors.push(error)).is_ok());
     }
+}
+
+/// How many of so many files one thread reads.
+fn share_of(files: usize) -> usize {
+    let cores = || std::thread::available_parallelism().map_or(1, usize::from);
+    if files <= FEWEST_FOR_A_THREAD { files } else { files.div_ceil(cores()).max(FEWEST_FOR_A_THREAD) }
 }
 
 fn scenario_files(path: &Path) -> Result<Vec<PathBuf>, ScenarioError> {

@@ -22,6 +22,12 @@ use crate::{Crash, Event, EventKind, Fatal};
 /// For the user's `main` to come as far as the firmware. From there on, the process watches itself.
 const LONGEST_START: Duration = Duration::from_secs(60);
 
+/// A nap is over before the replies that it waits for, unless they are quicker than this.
+const QUICKEST_REPLY: Duration = Duration::from_micros(4);
+const FEWEST_WORTH_A_NAP: usize = 12;
+/// Or they would fill the pipe.
+const MOST_IN_A_NAP: usize = 100;
+
 static OPEN: AtomicUsize = AtomicUsize::new(0);
 
 /// Whether the ends of the open connections cannot each have a core.
@@ -92,6 +98,13 @@ impl Connection {
     pub(super) fn send(&mut self, message: &impl Serialize) {
         // If the process is gone, `receive` finds out why.
         let _ = stream::encode(&[], message).and_then(|bytes| self.input.write_all(&bytes));
+    }
+
+    /// With no core to spare, being woken for each reply would cost more than the reply. So many more are to come.
+    pub(super) fn let_replies_gather(&self, coming: usize) {
+        if coming >= FEWEST_WORTH_A_NAP && self.output.buffer().is_empty() && is_crowded() {
+            std::thread::sleep(QUICKEST_REPLY.saturating_mul(coming.min(MOST_IN_A_NAP) as u32));
+        }
     }
 
     /// The next reply, with the lines that were printed before it among its events.

@@ -122,6 +122,7 @@ impl Isolated {
     }
 
     fn receive(&mut self) -> Result<Given, StepError> {
+        self.process.iter().for_each(|process| process.let_replies_gather(self.foreseen.len()));
         let reply = self.transcript.next().or_else(|| Some(self.process.as_mut()?.receive()));
         self.take_in(reply.ok_or(Crash::NotBooted)?)
     }
