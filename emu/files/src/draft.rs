@@ -62,7 +62,9 @@ impl Draft {
         let finish = || {
             file.flush()?;
             let Some((draft, real)) = moves else { return Ok(()) };
-            file.get_ref().sync_data()?;
+            if file.get_ref().metadata()?.len() > 0 {
+                file.get_ref().sync_data()?;
+            }
             draft.persist(real).map_err(|failed| failed.error)
         };
         finish().map_err(|error| WriteError::new(&named, error))

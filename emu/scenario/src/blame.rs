@@ -8,6 +8,7 @@ use std::collections::BTreeMap;
 use mino_panel::{Canvas, Detail, Mark, Picture};
 use mino_sim::{Caller, Event, EventKind};
 
+use crate::run::Again;
 use crate::{
     Comparison, Culprit, Mismatches, Problem, Report, RunOptions, Scenario, Shot, Sighting, Status, Target,
     Watcher,
@@ -39,7 +40,7 @@ pub(crate) fn find_callers(
     }
     let options = RunOptions { out: None, ..options.clone() };
     let last_shot = last_wrong.filter(|_| !has_wire_fault);
-    let mut run_again = |detail, marks| {
+    let mut run_again = |detail, backtrace_at| {
         let mut witness = Witness {
             watcher,
             detail,
@@ -48,7 +49,12 @@ pub(crate) fn find_callers(
             suspects: Vec::new(),
             callers: BTreeMap::new(),
         };
-        let again = scenario.run_once(&mut *emulator, &options, marks, &mut witness);
+        let again = scenario.run_once(
+            &mut *emulator,
+            &options,
+            Again { shots: &report.shots, backtrace_at },
+            &mut witness,
+        );
         is_repeat(report, &again).then_some(witness)
     };
     let followed = has_wrong_picture.then(|| run_again(Detail::Changes, Vec::new())).flatten();

@@ -53,6 +53,9 @@ impl Session<'_> {
         let (mut glass, found) = self.watch_glass(look, |_, glass| {
             (look.of_stored(wanted.clone()?, glass) == look.of_glass(glass)).then_some(())
         })?;
+        if let Some(same) = self.earlier_shots.iter().find(|shot| shot.is_of(name, &glass)) {
+            return Ok(same.clone());
+        }
         let was_moving = match self.free_running.filter(|_| found.is_none()) {
             Some(limit) => !self.comes_to_rest(&mut glass, look, limit)?,
             None => false,

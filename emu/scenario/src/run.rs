@@ -8,8 +8,8 @@ use mino_panel::Mark;
 use crate::foresight::Foresight;
 use crate::format::{MAX_MS, too_long};
 use crate::{
-    Action, Boot, Failure, Fault, Look, Problem, Report, Scenario, Session, Status, Step, StepRecord, Target,
-    Watcher,
+    Action, Boot, Failure, Fault, Look, Problem, Report, Scenario, Session, Shot, Status, Step, StepRecord,
+    Target, Watcher,
 };
 
 const KEPT_STEPS: usize = 200;
@@ -43,13 +43,20 @@ pub enum Mismatches {
     Report,
 }
 
+/// What a run that repeats another takes from it.
+#[derive(Default)]
+pub(crate) struct Again<'a> {
+    pub(crate) shots: &'a [Shot],
+    pub(crate) backtrace_at: Vec<Mark>,
+}
+
 impl Scenario {
     /// Writes no snapshot.
     pub(crate) fn run_once(
         &self,
         target: &mut (dyn Target + 'static),
         options: &RunOptions,
-        backtrace_at: Vec<Mark>,
+        Again { shots, backtrace_at }: Again<'_>,
         watcher: &mut dyn Watcher,
     ) -> Report {
         let mut boot = Boot::seeded(self.seed());
@@ -57,6 +64,7 @@ impl Scenario {
         boot.tells_values = watcher.wants_samples();
         let mut session = Session::new(target, self.allowed());
         session.watcher = Some(watcher);
+        session.earlier_shots = shots;
         let mut run = Run {
             scenario: self,
             options,

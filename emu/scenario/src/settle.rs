@@ -3,6 +3,7 @@
 //! A snapshot with `within` waits out its time while its picture is new, and ends sooner once that is stored, which
 //! moves every later step. So `--update` drafts such pictures in turn, and stores only what a last run passes with.
 
+use crate::run::Again;
 use crate::{
     Failure, Fault, Mismatches, Problem, Report, RunOptions, Scenario, Status, Target, Watcher, blame,
 };
@@ -21,9 +22,9 @@ impl Scenario {
         }
         let emulator = target.spare().filter(|_| options.find_callers);
         let scenario = self.settled(options, watcher, |scenario, options, watcher| {
-            scenario.run_once(target, options, Vec::new(), watcher)
+            scenario.run_once(target, options, Again::default(), watcher)
         });
-        let mut report = scenario.run_once(target, options, Vec::new(), watcher);
+        let mut report = scenario.run_once(target, options, Again::default(), watcher);
         if let Some(emulator) = emulator {
             blame::find_callers(self, emulator, options, watcher, &mut report);
         }

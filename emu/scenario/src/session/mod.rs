@@ -22,7 +22,7 @@ use crate::files::{self, Kind};
 use crate::reading::Reader;
 use crate::unread::Unread;
 use crate::{
-    Boot, Budget, Description, Emulator, Evidence, Fault, Input, Problem, Sighting, Target, Watcher,
+    Boot, Budget, Description, Emulator, Evidence, Fault, Input, Problem, Shot, Sighting, Target, Watcher,
 };
 
 /// A booted firmware, driven step by step.
@@ -55,6 +55,8 @@ pub struct Session<'a> {
     pub(crate) evidence: Evidence,
     /// Wire faults that have not been reported yet.
     pub(crate) faults: Vec<Sighting>,
+    /// Those of the run that this one repeats, which need not be compared and drawn again.
+    pub(crate) earlier_shots: &'a [Shot],
     pub(crate) reader: Reader,
     pub(crate) unread: Unread,
     /// How long every check waits, on a target that is not in lockstep.
@@ -128,6 +130,7 @@ impl<'a> Session<'a> {
             watcher: None,
             evidence: Evidence::default(),
             faults: Vec::new(),
+            earlier_shots: &[],
             reader,
             unread: Unread::default(),
             latest: Vec::new(),

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use mino_panel::{Blank, Picture};
 
+use crate::abreast::map_abreast;
 use crate::culprit::write_culprits;
 use crate::disk::write_or_remove;
 use crate::look::Listed;
@@ -95,6 +96,11 @@ impl Shot {
         }
     }
 
+    /// Whether it is what a step of this name would take of this glass.
+    pub(crate) fn is_of(&self, name: &str, glass: &Picture) -> bool {
+        self.name == name && Picture::from_png(&self.png).is_ok_and(|own| own == self.look.of_glass(glass))
+    }
+
     /// What to store, or to hand to a judge that knows nothing of masks and regions: the stored picture if that
     /// matches, since it may show more than was compared, and otherwise [`png`](Self::png).
     pub fn png_to_store(&self) -> &[u8] {
@@ -121,10 +127,12 @@ impl Shot {
             }
             _ => [None, Some(&self.png), None],
         };
-        let save = |(role, png): (&str, Option<&Vec<u8>>)| {
-            write_or_remove(folder.join(format!("{}.{role}.png", self.name)), png).transpose()
-        };
-        [("expected", expected), ("actual", actual), ("diff", diff)].into_iter().filter_map(save).collect()
+        let files = [("expected", expected), ("actual", actual), ("diff", diff)];
+        // Each that is written waits for the disk, which can serve them together.
+        let saved = map_abreast(&files, if diff.is_some() { 1 } else { files.len() }, |&(role, png)| {
+            write_or_remove(folder.join(format!("{}.{role}.png", self.name)), png)
+        });
+        saved.into_iter().filter_map(Result::transpose).collect()
     }
 }
 

@@ -100,7 +100,7 @@ fn tick(board: &Board, random: &mut fastrand::Rng, count: &mut u8) {
             bus.write(&[0]).and_then(|()| SpiBus::<u8>::flush(&mut bus)).unwrap();
         }
         (20, [_, true, _]) => panic!("planted"),
-        (20, [.., true]) => chip::reset(),
+        (20, [.., true]) => chip::reset(chip::Cause::Software),
         _ => {}
     }
     board.publish("count", *count);

@@ -10,6 +10,7 @@ mod embassy;
 mod executor;
 mod handlers;
 mod inbox;
+mod outermost;
 mod pace;
 mod styles;
 mod thread;

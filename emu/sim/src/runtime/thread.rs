@@ -9,6 +9,7 @@ use std::sync::mpsc::{self, Sender};
 use std::sync::{Arc, Once};
 
 use super::inbox::Inbox;
+use super::outermost::outermost;
 use super::turns;
 use crate::baton::{Baton, IS_FIRMWARE, PowerOff, stop};
 use crate::{Board, Crash};
@@ -106,7 +107,9 @@ fn new_baton() -> (Baton, Inbox<()>, Sender<()>) {
 
 fn run(host: &Arc<dyn Host>, body: impl FnOnce() -> Option<Crash>) {
     HOST.with(|cell| drop(cell.set(host.clone())));
-    match panic::catch_unwind(AssertUnwindSafe(body)) {
+    let (mut body, mut outcome) = (Some(body), Ok(None));
+    outermost(&mut || outcome = panic::catch_unwind(AssertUnwindSafe(|| body.take()?())));
+    match outcome {
         Ok(None) => {}
         Ok(crash) => host.ended(crash),
         Err(payload) if payload.is::<Dismissed>() => {}

@@ -93,6 +93,7 @@ impl DisplayWires {
     }
 
     /// Whether the firmware has done what is at `mark`.
+    #[inline]
     pub(crate) fn has_reached(&self, mark: Mark) -> bool {
         self.panel.has_reached(mark, self.in_flight.len())
     }

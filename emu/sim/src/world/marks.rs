@@ -23,6 +23,9 @@ impl World {
 
     #[cold]
     fn answer_marks(&mut self) {
+        if !self.awaited_marks.iter().any(|&mark| self.display.has_reached(mark)) {
+            return;
+        }
         let reached: Vec<_> =
             self.awaited_marks.extract_if(.., |&mut mark| self.display.has_reached(mark)).collect();
         for mark in reached {
