@@ -4,7 +4,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use mino_panel::{Picture, Rect};
-use mino_sim::Values;
+use mino_sim::{Awaited, Values};
 
 use crate::aim::Aim;
 use crate::judge::insta_accepts;
@@ -53,6 +53,9 @@ impl Session<'_> {
         let (mut glass, found) = self.watch_glass(look, |_, glass| {
             (look.of_stored(wanted.clone()?, glass) == look.of_glass(glass)).then_some(())
         })?;
+        if let Some(same) = self.earlier_shots.iter().find(|shot| shot.is_of(name, &glass)) {
+            return Ok(same.clone());
+        }
         let was_moving = match self.free_running.filter(|_| found.is_none()) {
             Some(limit) => !self.comes_to_rest(&mut glass, look, limit)?,
             None => false,
@@ -65,7 +68,7 @@ impl Session<'_> {
     /// Follows `glass` until what is looked at stands still, and says whether it did in time.
     fn comes_to_rest(&mut self, glass: &mut Picture, look: &Look, limit: Duration) -> Result<bool, Problem> {
         let (mut since_ms, mut seen) = (self.evidence.game_ms, self.evidence.changes);
-        let rested = self.poll(whole_ms(limit).saturating_add(STILL_MS), |session| {
+        let rested = self.poll(whole_ms(limit).saturating_add(STILL_MS), Awaited::Anything, |session| {
             if std::mem::replace(&mut seen, session.evidence.changes) != seen
                 && look.of_glass(&std::mem::replace(glass, session.picture()?)) != look.of_glass(glass)
             {
@@ -139,7 +142,10 @@ impl Session<'_> {
         refuse_empty(text)?;
         let within = self.patience(within);
         self.unread.start_search();
-        let found = self.poll(whole_ms(within), |session| Ok(session.unread.take(text).then_some(())))?;
+        // What a firmware prints is seen only outside its process, which so cannot stop at a line.
+        let found = self.poll(whole_ms(within), Awaited::Anything, |session| {
+            Ok(session.unread.take(text).then_some(()))
+        })?;
         found.ok_or_else(|| too_late(within, self.unread.complaint(text)))
     }
 
@@ -154,7 +160,7 @@ impl Session<'_> {
         let mut found = judge(self, &glass);
         if found.is_none() && !look.within.is_zero() {
             let mut seen = self.evidence.changes;
-            found = self.poll(whole_ms(look.within), |session| {
+            found = self.poll(whole_ms(look.within), Awaited::Glass, |session| {
                 if std::mem::replace(&mut seen, session.evidence.changes) == seen {
                     return Ok(None);
                 }
