@@ -251,7 +251,7 @@ impl Replay<'_> {
                 self.tell(Signal::I2cStop);
             }
             (Kind::Reset, _) => self.tell(Signal::Reset),
-            (Kind::Uart, _) => self.send_serial(first, second, &bytes),
+            (Kind::Uart, _) => self.send_serial(first, second, bytes),
             (Kind::Rtt, _) => _ = self.board.log().write_str(&self.log.text(bytes)),
             (Kind::Log, _) => _ = self.board.log().write_str(&text(bytes)),
             (Kind::Rest, _) => {

@@ -1,14 +1,15 @@
-//! `mino-emu decode` beside sigrok-cli's SPI decoder, on a recording of the handheld's demo.
+//! `mino-emu decode` beside sigrok-cli's SPI decoder, on a recording of the handheld's demo; and an analyser's stream.
 
 use std::fs::{self, File};
 use std::io::BufWriter;
 use std::path::Path;
 use std::process::Command;
 
-use mino_sim::panel::VcdWriter;
+use mino_capture::{Sampler, Stream};
+use mino_sim::panel::{Level, Nanos, Panel, Profile, SpiSettings, Start, VcdWriter};
 use mino_sim::{Emulator, Options};
 
-use crate::programs::{Cost, cost, release};
+use crate::programs::{Cost, cost, median_seconds, release};
 use crate::table::Row;
 
 const MEGABYTE: u64 = 1_000_000;
@@ -35,6 +36,42 @@ pub(crate) fn measure() -> anyhow::Result<Vec<Row>> {
         Row::new("`decode`, peak memory", large.peak_mib, "MiB")
             .from(format!("{large_size} MB of VCD in {:.1} s", large.seconds)),
     ])
+}
+
+/// At the worst: random pixels without a pause, on the fastest bus that the analyser can follow.
+pub(crate) fn as_samples_come() -> anyhow::Result<Vec<Row>> {
+    const RATE: u32 = 24_000_000;
+    const SCREENS: usize = 8;
+    let (file, mut random) = (tempfile::NamedTempFile::new()?, fastrand::Rng::with_seed(1));
+    let (mut sampler, bus) =
+        (Sampler::new(Box::new(file.reopen()?), RATE, 0), SpiSettings { hz: RATE / 3, mode: 0 });
+    sampler.run_to(Nanos(1_000))?;
+    for _ in 0..SCREENS {
+        let mut pixels = vec![0; 2 * 240 * 320];
+        random.fill(&mut pixels);
+        for (dc, bytes) in [(Level::Low, &[0x2C][..]), (Level::High, &pixels)] {
+            sampler.set(4, dc)?;
+            sampler.spi([1, 2], bus, bytes)?;
+        }
+    }
+    sampler.flush()?;
+    let (samples, names) = (fs::read(&file)?, ["sck", "mosi", "dc"].map(String::from));
+    let seconds = median_seconds(9, || {
+        let mut panel = Panel::new(&Profile::builtin("st7789")?, Start::Warm);
+        let mut stream = Stream::new(&panel, RATE.into(), 1, &names, &Default::default())?;
+        samples
+            .chunks(RATE as usize / 1_000)
+            .try_for_each(|millisecond| stream.push(millisecond, &mut panel))?;
+        anyhow::ensure!(stream.bytes() > (SCREENS as u64 - 1) * 2 * 240 * 320, "bytes were lost");
+        Ok(())
+    })?;
+    let rate = samples.len() as f64 / seconds;
+    let row = Row::new(
+        "An analyser's stream, against 24 million samples a second",
+        rate / f64::from(RATE),
+        "times faster",
+    );
+    Ok(vec![row.from(format!("{:.0} million a second, with SPI at 8 MHz and no pause", rate / 1e6))])
 }
 
 fn decode(capture: &Path, runs: usize) -> anyhow::Result<Cost> {

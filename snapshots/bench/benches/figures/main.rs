@@ -5,6 +5,7 @@
 //!
 //! Times are compared only with others from the same run.
 
+mod binaries;
 mod board;
 mod decoding;
 mod drawing;
@@ -38,6 +39,8 @@ const GROUPS: &[(&str, Measure)] = &[
     ("wrong", evidence::with_a_wrong_picture),
     ("within", evidence::on_a_still_screen),
     ("renode", running::against_renode),
+    ("binaries", binaries::measure),
+    ("analyser", decoding::as_samples_come),
     ("tasks", tasks::measure),
     ("drawing", drawing::measure),
     ("reading", reading::measure),

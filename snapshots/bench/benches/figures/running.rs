@@ -15,19 +15,24 @@ const BAUD: f64 = 921_600.0;
 const BITS_PER_BYTE: f64 = 10.0;
 const ROUND_TRIP_MS: f64 = 1.0;
 
-struct Run {
-    game_ms: f64,
+pub(crate) struct Run {
+    pub(crate) game_ms: f64,
     /// With the firmware's boot, and without the start-up of the program or the target.
-    wall_ms: f64,
+    pub(crate) wall_ms: f64,
 }
 
 fn run(scenario: &Path, arguments: &[&str], runs: usize) -> anyhow::Result<Run> {
     let folder = tempfile::tempdir()?;
+    timed(release("mino-hil")?.current_dir(&folder).arg("run").arg(scenario).args(arguments), runs)
+}
+
+/// The median of some runs of one scenario, by its own report.
+pub(crate) fn timed(command: &mut Command, runs: usize) -> anyhow::Result<Run> {
+    let folder = tempfile::tempdir()?;
     let report = folder.path().join("report.json");
-    let mut command = release("mino-hil")?;
-    command.current_dir(&folder).arg("run").arg(scenario).args(arguments).arg("--json").arg(&report);
+    command.arg("--json").arg(&report);
     let mut once = || {
-        cost(&mut command, 1)?;
+        cost(command, 1)?;
         let report: serde_json::Value = serde_json::from_slice(&fs::read(&report)?)?;
         let field =
             |name| report["scenarios"][0][name].as_f64().with_context(|| format!("no {name} in the report"));

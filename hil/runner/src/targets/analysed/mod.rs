@@ -19,7 +19,7 @@ use std::time::{Duration, Instant};
 use mino_elf::{Log, Program, Stack, Variable};
 use mino_panel::Panel;
 use mino_scenario::{Fault, printable};
-use mino_sim::{Build, Event, EventKind};
+use mino_sim::{Build, Event, EventKind, Values};
 
 use self::glass::Glass;
 pub(crate) use self::plan::Plan;
@@ -61,6 +61,8 @@ pub(crate) struct Analysed {
     now: u64,
     origin: u64,
     records_trace: bool,
+    /// The values as they were last told of, if the run wants that.
+    told: Option<Values>,
     power: Option<PowerSwitch>,
 }
 
@@ -123,6 +125,7 @@ impl Analysed {
             now: 0,
             origin: 0,
             records_trace: setup.record_trace,
+            told: None,
             power,
         })
     }
@@ -151,7 +154,7 @@ impl Analysed {
         let left = ms.saturating_add(self.origin).saturating_sub(self.glass.seen().ms);
         let outcome = self.pass(left, |this| this.look().map(|()| false));
         self.now = self.glass.seen().ms - self.origin;
-        outcome
+        outcome.and_then(|()| self.tell_values())
     }
 
     /// The time that the last input took does not count, so that what follows it lasts as long as it says.

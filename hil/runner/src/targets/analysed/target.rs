@@ -87,6 +87,7 @@ impl Target for Analysed {
             kind: EventKind::Levels(name.clone(), ["high", "low", "floating"].map(String::from).into()),
         };
         (self.events, self.seed, self.now) = (self.outputs().map(levels).collect(), boot.seed, 0);
+        self.told = boot.tells_values.then(Values::new);
         self.held.clear();
         self.restart(Some(panel))
     }

@@ -27,6 +27,16 @@ impl Analysed {
         })
     }
 
+    pub(super) fn tell_values(&mut self) -> Result<(), Fault> {
+        if self.told.is_some() {
+            let values = self.read_values()?;
+            if self.told.replace(values.clone()).as_ref() != Some(&values) {
+                self.events.push(Event { at_ms: self.now, kind: EventKind::Values(values) });
+            }
+        }
+        Ok(())
+    }
+
     pub(super) fn read_values(&mut self) -> Result<Values, Fault> {
         let mut values = Values::new();
         for group in

@@ -6,7 +6,8 @@ use std::sync::Arc;
 use mino_board::BoardFile;
 use mino_panel::{Blank, Check, Picture, Trace};
 use mino_sim::{
-    Boot, Build, Description, Emulator, Event, Fault, Input, Options, Outcome, PixelsFrom, Target, Values,
+    Boot, Build, Description, Emulator, Event, Fault, Input, Options, Outcome, PixelsFrom, Strides, Target,
+    Values,
 };
 use mino_stm32::{Binary, Running, Survey};
 
@@ -94,6 +95,11 @@ impl Target for Simulated {
 
     fn give(&mut self, input: &Input) -> Result<Outcome, Fault> {
         let outcome = self.emulator.give(input);
+        self.binary.judged(outcome)
+    }
+
+    fn stride(&mut self, strides: &mut Strides) -> Result<(), Fault> {
+        let outcome = self.emulator.stride(strides);
         self.binary.judged(outcome)
     }
 

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use mino_panel::{Blank, Check, Level, Line, Panel, Picture, Start, Trace};
 use mino_scenario::{Description, Fault, PixelsFrom, Target, Timing};
-use mino_sim::{Boot, Event, EventKind, Input, Outcome, Values};
+use mino_sim::{Boot, Event, EventKind, Input, Outcome, Strides, Values};
 
 use super::cycles::Tracing;
 use super::ledger::{Lead, Ledger};
@@ -196,6 +196,12 @@ impl Target for Simulated {
 
     fn foresee(&mut self, inputs: &[Input]) {
         self.board.foresee(inputs);
+    }
+
+    fn stride(&mut self, strides: &mut Strides) -> Result<(), Fault> {
+        let outcome = self.checked(|board| board.stride(strides));
+        self.now = self.now.max(strides.at_ms);
+        outcome
     }
 
     fn spare(&self) -> Option<Box<dyn Target>> {
