@@ -83,12 +83,13 @@ fn on_stock(folder: &Path, platform: &str) -> anyhow::Result<f64> {
     writeln!(
         console,
         "mach create\nlogLevel 3\nmachine LoadPlatformDescription @stock.repl\nsysbus LoadELF @firmware.elf\n\
-         emulation SetAdvanceImmediately true\necho \"mark\"\nemulation RunFor \"{STOCK_SECONDS}\"\necho \"mark\"\nquit"
+         emulation SetAdvanceImmediately true\nemulation RunFor \"{STOCK_SECONDS}\"\nquit"
     )?;
     let (mut marks, mut errors) = (Vec::new(), Vec::new());
     for line in BufReader::new(child.stdout.take().context("no pipe")?).lines().map_while(Result::ok) {
-        marks.extend((line.trim() == "mark").then(Instant::now));
-        errors.extend(line.contains("There was an error").then_some(line));
+        // The console repeats each command as it comes to it.
+        marks.extend((line.contains("RunFor") || line.ends_with(") quit")).then(Instant::now));
+        errors.extend((line.contains("There was an error") || line.contains("No such")).then_some(line));
     }
     child.wait()?;
     let ([began, ended], []) = (&marks[..], &errors[..]) else { anyhow::bail!("Renode failed: {errors:?}") };

@@ -8,7 +8,7 @@ use embedded_graphics::prelude::*;
 use embedded_graphics::text::Text;
 use mino_scenario::Session;
 use mino_sim::panel::Profile;
-use mino_sim::{Device, Hardware};
+use mino_sim::{Device, Emulator, Hardware, Target};
 use mipidsi::interface::SpiInterface;
 use mipidsi::models::ILI9342CRgb565;
 
@@ -30,7 +30,9 @@ pub(crate) fn measure() -> anyhow::Result<Vec<Row>> {
             assert!(Text::new(LINE, Point::new(4, 7 + 10 * line), style).draw(&mut display).is_ok());
         }
     });
-    let mut session = Session::emulate(&device, 0)?;
+    // Fresh RAM would start this whole program again.
+    let emulator: Box<dyn Target> = Box::new(Emulator::new(&device));
+    let mut session = Session::start(emulator, 0, &[])?;
     let mut read = || {
         let lines = session.read_text()?;
         ensure!(
