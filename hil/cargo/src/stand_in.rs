@@ -30,8 +30,6 @@ struct Template {
     keep_for_build: Vec<String>,
     /// Its own. One of Mino's needs no version or path.
     dependencies: Table,
-    /// What a feature enables, besides what the real one does.
-    features: Table,
     lib: Table,
 }
 
@@ -78,22 +76,19 @@ impl<'a> StandIn<'a> {
         let for_build =
             real.build_dependencies(|key| self.template.keep_for_build.iter().any(|kept| kept == key));
         let mut manifest = real.likeness(|key| self.keeps(key), for_build);
-        table(&mut manifest, "dependencies").insert(RUNTIME.into(), Table::new().into());
+        let runtime = path_value(&own_package(RUNTIME, self.sources)?);
+        // A build script that reads a PAC's tables depends on cortex-m, and must not have the simulator built again.
+        let for_firmware = table(table(&mut manifest, "target"), &format!("cfg({})", wrapper::MARK));
+        table(for_firmware, "dependencies").insert(RUNTIME.into(), toml::toml!(path = runtime).into());
         self.write(manifest, &flags)
     }
 
     fn write(&self, mut manifest: Table, flags: &str) -> Result<PathBuf> {
-        let Template { dependencies, features, lib, .. } = &self.template;
+        let Template { dependencies, lib, .. } = &self.template;
         table(&mut manifest, "dependencies").extend(dependencies.clone());
         for (name, entry) in table(&mut manifest, "dependencies") {
             if let (true, Value::Table(entry)) = (name.starts_with("mino-"), entry) {
                 entry.insert("path".into(), path_value(&own_package(name, self.sources)?));
-            }
-        }
-        for (name, more) in features {
-            let enables = table(&mut manifest, "features").entry(name).or_insert(Value::Array(Vec::new()));
-            if let (Value::Array(enables), Value::Array(more)) = (enables, more) {
-                enables.extend(more.clone());
             }
         }
         table(&mut manifest, "lib").extend(lib.clone());

@@ -11,13 +11,16 @@ use crate::overlay;
 const WRAPPING: &str = "MINO_WRAPPING";
 /// A stand-in's further flags, one on each line of this file beside its manifest.
 pub(crate) const FLAGS: &str = "rustc-flags";
+/// The `cfg` of what is built into the firmware, and not for a build script. With the version in it, an update builds
+/// all anew.
+pub(crate) const MARK: &str = concat!("mino=\"", env!("CARGO_PKG_VERSION"), "\"");
 
 pub(crate) fn install(cargo: &mut Command) -> io::Result<()> {
     cargo
         .env(WRAPPING, env::var_os("RUSTC_WRAPPER").unwrap_or_default())
         .env("RUSTC_WRAPPER", env::current_exe()?);
-    // This outranks the chip's flags, wherever they are set. With the version in it, an update builds all anew.
-    cargo.env("CARGO_ENCODED_RUSTFLAGS", concat!("--cfg=mino=\"", env!("CARGO_PKG_VERSION"), "\""));
+    // This outranks the chip's flags, wherever they are set.
+    cargo.env("CARGO_ENCODED_RUSTFLAGS", format!("--cfg={MARK}"));
     Ok(())
 }
 
@@ -68,6 +71,10 @@ impl Compiler {
             let features: Vec<_> = features.map(|feature| feature.trim_end_matches('"')).collect();
             self.variables.push(("MINO_FEATURES", features.join(",")));
             self.arguments.extend(flags.lines().map(OsString::from));
+            // Under a build script it has no simulator to call, and so is empty.
+            if self.value("--target").is_none() && !["build_script_build", "mino_macros"].contains(&&*name) {
+                self.arguments.push("-Zcrate-attr=cfg(false)".into());
+            }
         } else if self.value("--target").is_some()
             && !name.starts_with("mino_")
             && (is_local || name == "embassy_executor" || name.starts_with("panic_"))
