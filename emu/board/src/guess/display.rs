@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use mino_sim::chip::{Lines, Pin};
-use mino_sim::panel::{Check, Hint, Level, Line, Nanos, Panel, Profile, Rotation, Start};
+use mino_sim::panel::{Check, Glass, Hint, Level, Line, Nanos, Panel, Profile, Rotation, Start};
 
 use super::{Survey, Traffic};
 
@@ -12,11 +12,47 @@ const OLED_ADDRESSES: [u8; 2] = [0x3C, 0x3D];
 /// Between transfers as they are played again: longer than any controller is busy.
 const PAUSE: Nanos = Nanos::from_millis(30_000);
 
+const INVOFF: u8 = 0x20;
+const INVON: u8 = 0x21;
+const MADCTL: u8 = 0x36;
+/// MADCTL's bits. Each of the first three mirrors the picture, and two together turn it.
+const MY_MX_MV: u8 = 0xE0;
+const BGR: u8 = 0x08;
+
 pub(super) struct Display {
     pub(super) bus: usize,
     pub(super) pins: Lines,
     pub(super) module: Profile,
     pub(super) rotation: Option<Rotation>,
+    /// The modules that fit the traffic as well.
+    pub(super) rivals: Vec<String>,
+}
+
+/// What an LCD's driver has said about its glass, in MIPI DCS commands.
+#[derive(Default)]
+struct SetUp {
+    command: u8,
+    address_mode: u8,
+    is_inverted: bool,
+}
+
+impl SetUp {
+    fn hear(&mut self, data_command: Level, byte: u8) {
+        match (data_command, self.command, byte) {
+            (Level::Low, _, INVOFF | INVON) => (self.command, self.is_inverted) = (byte, byte == INVON),
+            (Level::Low, ..) => self.command = byte,
+            (Level::High, MADCTL, _) => self.address_mode = byte,
+            (Level::High, ..) => {}
+        }
+    }
+
+    /// In how many ways this glass would show a wrong picture: mirrored, with red for blue, or as a negative.
+    fn misfits(&self, glass: Glass) -> u8 {
+        let mirrors = (self.address_mode & MY_MX_MV).count_ones() % 2 == 1;
+        u8::from(mirrors != (glass.mirror_x != glass.mirror_y))
+            + u8::from((self.address_mode & BGR != 0) != glass.bgr)
+            + u8::from(self.is_inverted != glass.inverted)
+    }
 }
 
 /// How an output has moved among the transfers of one bus.
@@ -42,8 +78,13 @@ pub(super) fn find(survey: &Survey, drivers: &[String]) -> Option<Display> {
         }
         let modules = Profile::builtin_names().filter_map(|name| Profile::builtin(name).ok());
         let modules = modules.filter(|module| module.i2c_address().is_some() == address.is_some());
-        let trials = modules.map(|module| play(survey, bus, &pins, module, drivers));
-        trials.min_by_key(|(demerits, _)| *demerits)
+        let mut trials: Vec<_> = modules.map(|module| play(survey, bus, &pins, module, drivers)).collect();
+        trials.sort_by_key(|(demerits, _)| *demerits);
+        let mut trials = trials.into_iter();
+        let (least, mut best) = trials.next()?;
+        let rivals = trials.take_while(|(demerits, _)| *demerits == least);
+        best.rivals = rivals.map(|(_, rival)| rival.module.name().to_owned()).collect();
+        Some((least, best))
     });
     candidates.min_by_key(|(demerits, _)| *demerits).map(|(_, display)| display)
 }
@@ -97,7 +138,7 @@ fn play(
         "reset" => Some(Line::Reset),
         _ => None,
     };
-    let mut at = Nanos(0);
+    let (mut at, mut set_up) = (Nanos(0), SetUp::default());
     if pins.iter().all(|(line, _)| *line != "cs") {
         panel.set_line(Line::ChipSelect, Level::Low, at);
     }
@@ -110,6 +151,7 @@ fn play(
             Traffic::Transfer(on, _) if *on != bus => {}
             Traffic::Transfer(_, bytes) if module.i2c_address().is_some() => panel.write_i2c(bytes, at),
             Traffic::Transfer(_, bytes) if panel.level(Line::ChipSelect) == Level::Low => {
+                bytes.iter().for_each(|&byte| set_up.hear(panel.level(Line::DataCommand), byte));
                 panel.write(bytes, at)
             }
             Traffic::Transfer(..) => {}
@@ -125,12 +167,51 @@ fn play(
         Check::ALL.iter().filter(|&&check| tripped(check)).count(),
         // A smaller glass shows a part of the same picture with no complaint.
         Reverse(module.size().0 * module.size().1),
-        // A driver sets up a glass's inversion and colour order, and most screens are dark.
-        panel.picture().pixels().iter().filter(|&&pixel| pixel & 0x80_8080 != 0).count(),
+        set_up.misfits(*module.glass()),
     );
     let rotation = panel.take_hint().and_then(|hint| match hint {
         Hint::Rotation(rotation) => Some(rotation),
         _ => None,
     });
-    (demerits, Display { bus, pins: pins.clone(), module, rotation })
+    (demerits, Display { bus, pins: pins.clone(), module, rotation, rivals: Vec::new() })
+}
+
+#[cfg(test)]
+mod tests {
+    use mino_sim::chip::Use;
+
+    use super::*;
+
+    /// The module and its rivals, for a driver that fills the glass with white and names no controller.
+    fn modules(set_up: &[(u8, &[u8])], (width, height): (u16, u16)) -> Vec<String> {
+        let (mut survey, bus) = (Survey::default(), vec![("sck", Pin(2)), ("mosi", Pin(3))]);
+        let [columns, rows] = [width, height].map(|size| u32::from(size - 1).to_be_bytes());
+        let white = vec![0xFF; 3 * usize::from(width) * usize::from(height)];
+        let wake = [(0x11, &[][..]), (0x29, &[]), (0x3A, &[0x66])];
+        for (command, data) in [&wake, set_up, &[(0x2A, &columns), (0x2B, &rows), (0x2C, &white)]].concat() {
+            for (level, bytes) in [(Level::Low, &[command][..]), (Level::High, data)] {
+                survey.note(Use::Drive(Pin(6), level));
+                survey.note(Use::Drive(Pin(5), Level::Low));
+                survey.note(Use::Start(&bus, None));
+                survey.note(Use::Send(bytes));
+                survey.note(Use::Drive(Pin(5), Level::High));
+            }
+        }
+        let display = find(&survey, &[]).unwrap();
+        [display.module.name().to_owned()].into_iter().chain(display.rivals).collect()
+    }
+
+    #[test]
+    fn modules_of_one_size_are_told_apart_by_how_their_glass_is_set_up() {
+        assert_eq!(modules(&[(0x36, &[0x48])], (240, 320)), ["ili9341"]);
+        assert_eq!(modules(&[(0x21, &[])], (240, 320)), ["st7789"]);
+        assert_eq!(modules(&[(0x36, &[0x28])], (320, 240)), ["ili9341"]);
+        assert_eq!(modules(&[(0x36, &[0x60]), (0x21, &[])], (320, 240)), ["st7789"]);
+        assert_eq!(modules(&[(0x36, &[0x08]), (0x21, &[])], (320, 240)), ["ili9342c"]);
+    }
+
+    #[test]
+    fn one_that_fits_as_well_is_named() {
+        assert_eq!(modules(&[(0x36, &[0x48])], (320, 480)), ["ili9488", "st7796"]);
+    }
 }

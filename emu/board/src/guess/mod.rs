@@ -1,6 +1,7 @@
 //! Guesses a `mino.toml` from one run of the firmware on a chip with nothing wired to it.
 
 mod display;
+mod first_files;
 mod text;
 
 use std::collections::BTreeMap;

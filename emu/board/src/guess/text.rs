@@ -33,12 +33,13 @@ pub(super) fn write(survey: &Survey, chip: &Chip, display: Option<Display>) -> S
     let mut lines = vec!["version = 1".to_owned(), format!("chip = \"{}\"\n\n[display]", chip.name)];
     let (mut inputs, mut taken) = (survey.inputs.clone(), Vec::new());
     let display_bus = display.as_ref().map(|display| display.bus);
-    if let Some(Display { bus, pins: mut own, module, rotation }) = display {
+    if let Some(Display { bus, pins: mut own, module, rotation, rivals }) = display {
         if module.glass().paper.is_some() {
             let busy = inputs.iter().min_by_key(|(_, pull)| pull.is_some()).map(|(pin, _)| *pin);
             own.extend(busy.map(|pin| ("busy", pin)));
         }
         lines.push(format!("module = \"{}\"{MARK}", module.name()));
+        lines.extend(rivals.iter().map(|rival| format!("# module = \"{rival}\"    # fits as well")));
         lines.extend(rotation.map(|rotation| format!("rotation = {rotation}{MARK}")));
         let address = survey.buses[bus].1.filter(|&address| Some(address) != module.i2c_address());
         lines.extend(address.map(|address| format!("address = {address:#04x}")));

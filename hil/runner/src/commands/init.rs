@@ -1,16 +1,13 @@
 //! `init`: a first `mino.toml` and scenario for a binary.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use mino_scenario::{Fault, Scenario, files, printable};
+use mino_board::BoardFile;
+use mino_scenario::Fault;
 
 use crate::project::program;
 use crate::targets::binary;
 use crate::terminal::{self, shown};
-
-const BOARD: files::Kind = files::Kind::new("a board", |_| false);
-const SCENARIO_PATH: &str = "scenarios/start.yaml";
-const SCENARIO: &str = "name: the first screen\nsteps:\n  - wait: 2s\n  - snapshot: start\n";
 
 /// Guesses mino.toml from one run of an STM32 binary on Renode, and from a CubeMX .ioc file near it
 #[derive(clap::Args)]
@@ -27,24 +24,9 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: &Args) -> Result<(), Fault> {
-    let is_there = |path: &str| Path::new(path).symlink_metadata().is_ok();
-    if is_there(mino_board::FILE) {
-        return Err(Fault::Input(format!(
-            "{} is there already; move it away to guess again",
-            mino_board::FILE
-        )));
-    }
-    let (text, crash) = binary::survey(&args.elf, args.chip.as_deref())?;
-    files::write(mino_board::FILE.as_ref(), BOARD, text.as_bytes())?;
-    if !is_there("scenarios") {
-        files::write(SCENARIO_PATH.as_ref(), Scenario::KIND, SCENARIO.as_bytes())?;
-    }
-    text.lines().for_each(terminal::say);
-    if let Some(crash) = crash {
-        terminal::say(format!("\nThe guess may lack something, since {}", printable(&crash)));
-    }
+    let lines = BoardFile::init(|| binary::survey(&args.elf, args.chip.as_deref()))?;
+    lines.into_iter().for_each(terminal::say);
     let (program, flags) = (program(), format!("--target renode --elf {}", shown(&args.elf)));
-    terminal::say(format!("\nWrote {}. Check each guess, and then:", mino_board::FILE));
     terminal::say(format!("  {program} window {flags}\n  {program} run scenarios --update {flags}"));
     Ok(())
 }
