@@ -17,11 +17,12 @@ use esp_hal::analog::adc::{Adc, AdcCalCurve, AdcConfig, Attenuation};
 use esp_hal::delay::Delay;
 use esp_hal::gpio::{DriveMode, Event, Input, InputConfig, Io, Level, Output, OutputConfig, Pull};
 use esp_hal::i2c::master::I2c;
+use esp_hal::i2s::master::I2s;
 use esp_hal::ledc::channel::{self, ChannelIFace};
 use esp_hal::ledc::timer::{self, TimerIFace};
 use esp_hal::ledc::{LSGlobalClkSource, Ledc, LowSpeed};
 use esp_hal::spi::master::{Config, Spi};
-use esp_hal::time::{Duration, Rate};
+use esp_hal::time::{Duration, Instant, Rate};
 use esp_hal::timer::PeriodicTimer;
 use esp_hal::timer::timg::{MwdtStage, TimerGroup};
 #[cfg(feature = "newest")]
@@ -72,7 +73,7 @@ fn on_second() {
 fn sleep(lpwr: peripherals::LPWR<'_>) -> ! {
     use esp_hal::rtc_cntl::sleep::{LowPower, RtcSleepConfig};
     let mut power = LowPower::new(lpwr);
-    power.set_wakeup_deadline(esp_hal::time::Instant::now() + Duration::from_secs(60));
+    power.set_wakeup_deadline(Instant::now() + Duration::from_secs(60));
     power.sleep_deep(RtcSleepConfig::deep())
 }
 
@@ -82,9 +83,24 @@ fn sleep(lpwr: peripherals::LPWR<'_>) -> ! {
     Rtc::new(lpwr).sleep_deep(&[&TimerWakeupSource::new(core::time::Duration::from_secs(60))])
 }
 
+/// Plays what takes 100 ms at the default rate and width.
+async fn play(i2s: peripherals::I2S0<'_>, channel: peripherals::DMA_CH1<'_>, data: peripherals::GPIO5<'_>) {
+    const BYTES: usize = 4_410 * 4;
+    let speaker = I2s::new(i2s, channel, Default::default()).unwrap().into_async().i2s_tx.with_dout(data);
+    let start = Instant::now();
+    #[cfg(feature = "newest")]
+    speaker.build().write(esp_hal::dma_tx_buffer!(BYTES).unwrap()).unwrap().wait_async().await.0.unwrap();
+    #[cfg(not(feature = "newest"))]
+    {
+        let (.., samples, descriptors) = esp_hal::dma_circular_buffers!(0, BYTES);
+        speaker.build(descriptors).write_dma_async(samples).await.unwrap();
+    }
+    println!("played for {} ms", start.elapsed().as_millis());
+}
+
 #[esp_rtos::main]
 async fn main(_spawner: Spawner) -> ! {
-    let chip = esp_hal::init(esp_hal::Config::default());
+    let mut chip = esp_hal::init(esp_hal::Config::default());
     #[cfg(feature = "newest")]
     let switch = chip.FROM_CPU_INTR0;
     #[cfg(not(feature = "newest"))]
@@ -171,6 +187,7 @@ async fn main(_spawner: Spawner) -> ! {
             Ok(b'r') => system::software_reset(),
             Ok(b's') => sleep(chip.LPWR),
             Ok(b'w') => Timer::after_secs(3_600).await,
+            Ok(b'p') => play(chip.I2S0.reborrow(), chip.DMA_CH1.reborrow(), chip.GPIO5.reborrow()).await,
             Ok(b'g') => {
                 let mut level = [0];
                 i2c.read(GAUGE, &mut level).unwrap();

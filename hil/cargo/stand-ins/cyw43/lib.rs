@@ -9,21 +9,12 @@ use std::marker::PhantomData;
 pub use aligned::{A4, Aligned};
 use embassy_time::Duration;
 use mino_parts::Radio;
-use mino_rt::sim::chip;
+use mino_rt::{plain, sim::chip};
 
 pub type NetDriver<'a> = Radio;
 
 const RSSI: i16 = -55;
 const CHANNEL: u8 = 6;
-
-/// Plain data, with the traits that firmware logs and compares it by.
-macro_rules! plain {
-    ($($item:item)*) => {$(
-        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-        #[cfg_attr(feature = "defmt", derive(defmt::Format))]
-        $item
-    )*};
-}
 
 plain! {
     #[derive(Default)]

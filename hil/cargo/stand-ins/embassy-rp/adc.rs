@@ -73,7 +73,7 @@ impl Adc<'_, Async> {
     }
 
     pub async fn read(&mut self, channel: &mut Channel<'_>) -> Result<u16, Error> {
-        crate::shared::sleep(CONVERSION).await;
+        mino_rt::sleep(CONVERSION).await;
         Ok(channel.convert())
     }
 
@@ -95,7 +95,7 @@ impl Adc<'_, Async> {
         _: impl Sized,
     ) -> Result<(), Error> {
         let period = CONVERSION.max(CONVERSION * (u32::from(divider) + 1) / 96);
-        crate::shared::sleep(period * samples.len() as u32).await;
+        mino_rt::sleep(period * samples.len() as u32).await;
         for (sample, channel) in samples.iter_mut().zip(channels.iter().cycle()) {
             *sample = S::from_reading(channel.convert());
         }

@@ -11,6 +11,9 @@
 #![cfg_attr(not(since = "0.10"), allow(unexpected_cfgs, reason = "older versions have no executor feature"))]
 
 #[macro_use]
+extern crate mino_rt;
+
+#[macro_use]
 #[path = "../embassy/mod.rs"]
 mod shared;
 
@@ -29,21 +32,11 @@ pub mod spi;
 mod system;
 pub mod uart;
 
-#[cfg(since = "0.5")]
-pub use embassy_hal_internal::{Peri, PeripheralType};
-#[cfg(not(since = "0.5"))]
-pub use embassy_hal_internal::{Peripheral, PeripheralRef, into_ref};
 #[doc(hidden)]
 pub use mino_rt::interrupt as __interrupt;
 #[cfg(feature = "binary-info")]
 pub use rp_binary_info as binary_info;
 pub use system::*;
-
-/// What every peripheral is.
-#[cfg(since = "0.5")]
-pub trait Singleton: PeripheralType + 'static {}
-#[cfg(not(since = "0.5"))]
-pub trait Singleton: Peripheral<P = Self> + 'static {}
 
 owned_since!("0.5");
 

@@ -65,6 +65,7 @@ impl<T: Instance> Rtc<'_, T> {
         Ok(())
     }
 
+    #[allow(clippy::useless_conversion, reason = "it is needed without the feature `chrono`")]
     pub fn now(&self) -> Result<DateTime, RtcError> {
         calendar::now().map(Into::into).ok_or(RtcError::NotRunning)
     }

@@ -11,11 +11,12 @@ handlers!(InterruptHandler, BufferedInterruptHandler);
 instances!(UART0 UART0_IRQ, UART1 UART1_IRQ);
 roles!(crate::gpio::Pin => TxPin[T], RxPin[T], CtsPin[T], RtsPin[T]);
 
+errors! { pub enum Error { Overrun, Break, Parity, Framing } }
+
 plain! {
     pub enum DataBits { DataBits5, DataBits6, DataBits7, DataBits8 }
     pub enum Parity { ParityNone, ParityEven, ParityOdd }
     pub enum StopBits { STOP1, STOP2 }
-    pub enum Error { Overrun, Break, Parity, Framing }
 }
 
 settings!(Config {

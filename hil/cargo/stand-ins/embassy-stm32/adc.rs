@@ -158,7 +158,7 @@ impl<T> Adc<'_, T> {
         channel: &mut impl AdcChannel<T>,
         #[cfg(since = "0.5")] _: SampleTime,
     ) -> u16 {
-        crate::shared::sleep(CONVERSION).await;
+        mino_rt::sleep(CONVERSION).await;
         self.convert(channel.source())
     }
 
@@ -171,7 +171,7 @@ impl<T> Adc<'_, T> {
         readings: &mut [u16],
     ) {
         let sources: Vec<_> = sequence.map(|(channel, _)| channel.source()).collect();
-        crate::shared::sleep(CONVERSION * readings.len() as u32).await;
+        mino_rt::sleep(CONVERSION * readings.len() as u32).await;
         readings
             .iter_mut()
             .zip(sources.iter().cycle())

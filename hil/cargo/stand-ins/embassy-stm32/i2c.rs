@@ -14,9 +14,8 @@ const NACK: Error = Error::Nack;
 handlers!(EventInterruptHandler, ErrorInterruptHandler);
 roles!(crate::Singleton => Instance[], TxDma[T], RxDma[T]);
 roles!(crate::gpio::Pin => SclPin[T, A], SdaPin[T, A]);
-errors!(Error);
 
-plain! { pub enum Error { Bus, Arbitration, Nack, Timeout, Crc, Overrun, ZeroLengthTransfer } }
+errors! { pub enum Error { Bus, Arbitration, Nack, Timeout, Crc, Overrun, ZeroLengthTransfer } }
 
 settings!(Config {
     frequency: Hertz = Hertz::khz(100),

@@ -10,6 +10,9 @@
 )]
 
 #[macro_use]
+extern crate mino_rt;
+
+#[macro_use]
 #[path = "../embassy/mod.rs"]
 mod shared;
 
@@ -31,19 +34,9 @@ pub mod time;
 pub mod timer;
 pub mod usart;
 
-#[cfg(since = "0.3")]
-pub use embassy_hal_internal::{Peri, PeripheralType};
-#[cfg(not(since = "0.3"))]
-pub use embassy_hal_internal::{Peripheral, PeripheralRef, into_ref};
 #[doc(hidden)]
 pub use mino_rt::interrupt as __interrupt;
 pub use system::*;
-
-/// What every peripheral is.
-#[cfg(since = "0.3")]
-pub trait Singleton: PeripheralType + 'static {}
-#[cfg(not(since = "0.3"))]
-pub trait Singleton: Peripheral<P = Self> + 'static {}
 
 owned_since!("0.3");
 generated!("names");

@@ -16,10 +16,10 @@ const RATIO_LIMITS: [u32; 7] = [3, 6, 12, 24, 40, 96, 192];
 
 roles!(crate::Singleton => Instance[], TxDma[T], RxDma[T]);
 roles!(crate::gpio::Pin => SckPin[T, A], MosiPin[T, A], MisoPin[T, A], CsPin[T, A]);
-errors!(Error);
+
+errors! { pub enum Error { Framing, Crc, ModeFault, Overrun } }
 
 plain! {
-    pub enum Error { Framing, Crc, ModeFault, Overrun }
     pub enum BitOrder { LsbFirst, MsbFirst }
 }
 

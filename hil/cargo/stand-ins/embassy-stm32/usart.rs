@@ -9,12 +9,13 @@ handlers!(InterruptHandler, BufferedInterruptHandler);
 roles!(crate::Singleton => Instance[], TxDma[T], RxDma[T]);
 roles!(crate::gpio::Pin => TxPin[T, A], RxPin[T, A]);
 
+errors! { pub enum Error { Framing, Noise, Overrun, Parity, BufferTooLong } }
+
 plain! {
     pub enum DataBits { DataBits7, DataBits8, DataBits9 }
     pub enum Parity { ParityNone, ParityEven, ParityOdd }
     pub enum StopBits { STOP1, STOP0P5, STOP2, STOP1P5 }
     pub enum ConfigError { BaudrateTooLow, BaudrateTooHigh, RxOrTxNotEnabled, DataParityNotSupported }
-    pub enum Error { Framing, Noise, Overrun, Parity, BufferTooLong }
 }
 
 settings!(Config {

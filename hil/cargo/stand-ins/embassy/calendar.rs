@@ -6,6 +6,7 @@ use mino_rt::sim::chip;
 /// The date at which the power came, in microseconds since 1970.
 const KEPT: &str = "rtc";
 
+#[allow(dead_code, reason = "with its feature `chrono`, embassy-rp is given a date that is made already")]
 pub(crate) fn date(year: u16, [month, day, hour, minute, second]: [u8; 5]) -> Option<NaiveDateTime> {
     let day = NaiveDate::from_ymd_opt(year.into(), month.into(), day.into())?;
     day.and_hms_opt(hour.into(), minute.into(), second.into())

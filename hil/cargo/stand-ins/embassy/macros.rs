@@ -1,14 +1,5 @@
 //! Short ways to declare a HAL's many plain names.
 
-/// Types that hold settings.
-macro_rules! plain {
-    ($($item:item)*) => {$(
-        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-        #[cfg_attr(feature = "defmt", derive(defmt::Format))]
-        $item
-    )*};
-}
-
 /// A struct of public fields, each with its default.
 macro_rules! settings {
     ($name:ident { $($(#[$condition:meta])? $field:ident: $type:ty = $default:expr),* $(,)? }) => {
@@ -23,19 +14,6 @@ macro_rules! settings {
             }
         }
     };
-}
-
-/// Errors that say what they are.
-macro_rules! errors {
-    ($($name:ty),*) => {$(
-        impl std::fmt::Display for $name {
-            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-                std::fmt::Debug::fmt(self, f)
-            }
-        }
-
-        impl std::error::Error for $name {}
-    )*};
 }
 
 /// Traits that say what a pin or a DMA channel can be used for. Every one has them all.
@@ -161,6 +139,17 @@ macro_rules! flash_traits {
 /// Says what a peripheral is and how it is handed over: as a `Peri` from this version on, and as itself before.
 macro_rules! owned_since {
     ($version:literal) => {
+        #[cfg(since = $version)]
+        pub use embassy_hal_internal::{Peri, PeripheralType};
+        #[cfg(not(since = $version))]
+        pub use embassy_hal_internal::{Peripheral, PeripheralRef, into_ref};
+
+        /// What every peripheral is.
+        #[cfg(since = $version)]
+        pub trait Singleton: PeripheralType + 'static {}
+        #[cfg(not(since = $version))]
+        pub trait Singleton: Peripheral<P = Self> + 'static {}
+
         #[cfg(since = $version)]
         const _: () = {
             impl<T: PeripheralType + 'static> Singleton for T {}

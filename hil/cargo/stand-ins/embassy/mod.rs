@@ -77,9 +77,3 @@ macro_rules! bind_interrupts {
         };)*
     };
 }
-
-/// Lets other tasks run for this long.
-pub(crate) async fn sleep(time: std::time::Duration) {
-    let mut delay = mino_rt::board().delay();
-    embedded_hal_async::delay::DelayNs::delay_us(&mut delay, time.as_nanos().div_ceil(1_000) as u32).await;
-}

@@ -47,7 +47,7 @@ impl Port {
         while filled < buffer.len() {
             filled += self.read_async(&mut buffer[filled..]).await?;
             if until_idle && filled < buffer.len() {
-                super::sleep(2 * self.byte_time).await;
+                mino_rt::sleep(2 * self.byte_time).await;
                 if !self.serial.has_received() {
                     break;
                 }
@@ -70,8 +70,6 @@ macro_rules! serial_type {
         $(serial_type!(@$ability $parameters $type);)*
     };
     (error) => {
-        errors!(Error);
-
         impl From<mino_rt::sim::hal::UartError> for Error {
             fn from(_: mino_rt::sim::hal::UartError) -> Self { Self::Overrun }
         }

@@ -2,8 +2,6 @@
 
 pub mod partitions;
 
-use mino_rt as _;
-
 #[derive(Debug)]
 pub struct EspAppDesc {
     #[doc(hidden)]

@@ -4,19 +4,13 @@ use std::marker::PhantomData;
 
 use embedded_storage::nor_flash::{self, NorFlash, NorFlashError, NorFlashErrorKind, ReadNorFlash};
 use embedded_storage::{ReadStorage, Storage};
+use mino_rt::{errors, plain};
 
 pub const PARTITION_TABLE_MAX_LEN: usize = 0xC00;
 
-macro_rules! plain {
-    ($($item:item)*) => {$(
-        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-        #[cfg_attr(feature = "defmt", derive(defmt::Format))]
-        $item
-    )*};
-}
+errors! { pub enum Error { Invalid, OutOfBounds, StorageError, WriteProtected } }
 
 plain! {
-    pub enum Error { Invalid, OutOfBounds, StorageError, WriteProtected }
     pub enum PartitionType { App(AppPartitionSubType), Data(DataPartitionSubType) }
     pub enum AppPartitionSubType { Factory, Ota0, Ota1, Test }
     pub enum DataPartitionSubType { Ota, Phy, Nvs, Coredump, NvsKeys, EfuseEm, Undefined, Fat, Spiffs, LittleFs }
@@ -47,14 +41,6 @@ const TABLE: [PartitionEntry; 3] = {
         },
     ]
 };
-
-impl std::fmt::Display for Error {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        std::fmt::Debug::fmt(self, f)
-    }
-}
-
-impl std::error::Error for Error {}
 
 impl NorFlashError for Error {
     fn kind(&self) -> NorFlashErrorKind {

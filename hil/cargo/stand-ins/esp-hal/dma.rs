@@ -1,5 +1,12 @@
 //! DMA's channels and buffers. Descriptors describe nothing.
 
+#[cfg(not(since = "1.2"))]
+pub use crate::i2s::transfers::{
+    Circular as DmaTransferRxCircular, Circular as DmaTransferTxCircular, Over as DmaTransferRx,
+    Over as DmaTransferTx,
+};
+#[cfg(since = "1.2")]
+pub use crate::i2s::{Ring as DmaRxStreamBuf, Ring as DmaTxStreamBuf};
 use crate::peripherals;
 
 pub const CHUNK_SIZE: usize = 4_092;
@@ -38,7 +45,7 @@ macro_rules! channels {
     ($($name:ident)*) => { $(impl DmaChannel for peripherals::$name<'_> {})* };
 }
 
-channels!(DMA_CH0 DMA_CH1 DMA_CH2 DMA_CH3 DMA_CH4 DMA_SPI2 DMA_SPI3);
+channels!(DMA_CH0 DMA_CH1 DMA_CH2 DMA_CH3 DMA_CH4 DMA_I2S0 DMA_I2S1 DMA_SPI2 DMA_SPI3);
 
 type Descriptors = &'static mut [DmaDescriptor];
 
@@ -138,5 +145,12 @@ macro_rules! dma_tx_buffer {
 macro_rules! dma_rx_buffer {
     ($size:expr) => {
         $crate::dma_tx_buffer!($size)
+    };
+}
+
+#[macro_export]
+macro_rules! dma_tx_stream_buffer {
+    ($size:expr $(, $chunk:expr)?) => {
+        $crate::i2s::Ring::of($size)
     };
 }

@@ -1,6 +1,9 @@
 //! Stands in for esp-hal. Every chip has every peripheral here: what it lacks is for its own build to refuse.
 
 #[macro_use]
+extern crate mino_rt;
+
+#[macro_use]
 mod macros;
 
 #[macro_use]
@@ -15,6 +18,7 @@ pub mod clock;
 pub mod dma;
 pub mod gpio;
 pub mod i2c;
+pub mod i2s;
 pub mod interrupt;
 pub mod ledc;
 mod memory;
@@ -37,6 +41,11 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 pub use memory::{efuse, psram};
 pub use mino_rt::macros::{handler, ram, rtos_main as main};
+
+pub use {
+    dma_buffers as dma_circular_buffers, dma_descriptors as dma_circular_descriptors,
+    dma_tx_stream_buffer as dma_rx_stream_buffer,
+};
 
 use self::clock::CpuClock;
 use self::peripherals::Peripherals;

@@ -1,28 +1,5 @@
 //! The shapes that esp-hal's types come in.
 
-/// Plain values, which can be copied, compared and logged.
-macro_rules! plain {
-    ($($item:item)*) => {$(
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-        #[cfg_attr(feature = "defmt", derive(defmt::Format))]
-        $item
-    )*};
-}
-
-macro_rules! errors {
-    ($(pub enum $name:ident $variants:tt)*) => {$(
-        plain!(pub enum $name $variants);
-
-        impl std::fmt::Display for $name {
-            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-                std::fmt::Debug::fmt(self, f)
-            }
-        }
-
-        impl std::error::Error for $name {}
-    )*};
-}
-
 /// A configuration, with a getter, a builder and a default for each field.
 macro_rules! settings {
     ($($name:ident { $($field:ident $with:ident: $type:ty = $default:expr,)* })*) => {$(

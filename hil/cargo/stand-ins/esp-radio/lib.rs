@@ -3,16 +3,10 @@
 //! Any name and password joins. An access point starts, but nothing joins it. Bluetooth, ESP-NOW, IEEE 802.15.4, the
 //! sniffer and enterprise networks are left out.
 
-/// Plain data, with the traits that firmware logs and compares it by.
-macro_rules! plain {
-    ($($item:item)*) => {$(
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-        #[cfg_attr(feature = "defmt", derive(defmt::Format))]
-        $item
-    )*};
-}
+#[macro_use]
+extern crate mino_rt;
 
-/// The same traits for what defmt cannot derive them for, and those of an error.
+/// Logs what defmt cannot derive its trait for.
 macro_rules! shown_as_debug {
     ($($name:ty),*) => {$(
         #[cfg(feature = "defmt")]
@@ -30,16 +24,6 @@ macro_rules! shown_as_debug {
     )*};
 }
 
-/// Setters for settings that change nothing on a simulated network.
-macro_rules! ignored {
-    ($($setter:ident($type:ty)),* $(,)?) => {$(
-        #[must_use]
-        pub fn $setter(self, _: $type) -> Self {
-            self
-        }
-    )*};
-}
-
 pub mod wifi;
 
 #[cfg(not(since = "0.18"))]
@@ -50,18 +34,10 @@ mod start {
     #[derive(Debug)]
     pub struct Controller<'d>(std::marker::PhantomData<&'d ()>);
 
-    plain! {
+    errors! {
         #[non_exhaustive]
         pub enum InitializationError { General(i32), WifiError(crate::wifi::WifiError) }
     }
-
-    impl std::fmt::Display for InitializationError {
-        fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-            std::fmt::Debug::fmt(self, formatter)
-        }
-    }
-
-    impl std::error::Error for InitializationError {}
 
     pub fn init<'d>() -> Result<Controller<'d>, InitializationError> {
         Ok(Controller(std::marker::PhantomData))

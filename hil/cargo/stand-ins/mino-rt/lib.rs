@@ -1,5 +1,6 @@
 //! What every stand-in shares: the program's real `main`, and the processor around the firmware.
 
+mod declare;
 mod kept;
 mod processor;
 pub mod vectors;
@@ -49,6 +50,12 @@ extern "C" fn main() -> i32 {
 /// The board that the firmware is on.
 pub fn board() -> sim::Board {
     sim::Board::current().expect("only the firmware, in its `main`, can use the chip")
+}
+
+/// Lets other tasks run for this long.
+pub async fn sleep(time: std::time::Duration) {
+    let micros = time.as_nanos().div_ceil(1_000).try_into().unwrap_or(u32::MAX);
+    embedded_hal_async::delay::DelayNs::delay_us(&mut board().delay(), micros).await;
 }
 
 /// Adds to the firmware's log.

@@ -68,7 +68,7 @@ pub mod ws2812 {
         pub async fn write(&mut self, colours: &[RGB8; N]) {
             self.0.light(&colours.map(|RGB8 { r, g, b }| [r, g, b]));
             // The pause that ends a frame.
-            crate::shared::sleep(std::time::Duration::from_micros(55)).await;
+            mino_rt::sleep(std::time::Duration::from_micros(55)).await;
         }
     }
 }

@@ -84,31 +84,18 @@ plain! {
     pub struct ScanConfig { ssid: Option<Ssid>, max: Option<usize> }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum WifiError {
-    Disconnected(DisconnectedStationInfo),
-    Unsupported,
-    InvalidArguments,
-    Failed,
-    Other,
-    OutOfMemory,
-    InvalidSsid,
-    InvalidPassword,
-    NotConnected,
+errors! {
+    #[non_exhaustive]
+    pub enum WifiError {
+        Disconnected(DisconnectedStationInfo), Unsupported, InvalidArguments, Failed, Other, OutOfMemory, InvalidSsid,
+        InvalidPassword, NotConnected,
+    }
+
+    #[non_exhaustive]
+    pub enum ConnectionError { Failed(DisconnectedStationInfo), WifiError(WifiError) }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ConnectionError {
-    Failed(DisconnectedStationInfo),
-    WifiError(WifiError),
-}
-
-shown_as_debug!(Config, ConnectionError, Ssid, WifiError);
-
-impl std::error::Error for WifiError {}
-impl std::error::Error for ConnectionError {}
+shown_as_debug!(Config, Ssid);
 
 impl From<WifiError> for ConnectionError {
     fn from(error: WifiError) -> Self {

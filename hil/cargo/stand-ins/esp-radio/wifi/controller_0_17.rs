@@ -76,20 +76,14 @@ plain! {
     pub struct ScanConfig<'a> { ssid: Option<&'a str>, max: Option<usize> }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum WifiError {
-    NotInitialized,
-    InternalError(InternalWifiError),
-    Disconnected,
-    UnknownWifiMode,
-    Unsupported,
-    InvalidArguments,
+errors! {
+    #[non_exhaustive]
+    pub enum WifiError {
+        NotInitialized, InternalError(InternalWifiError), Disconnected, UnknownWifiMode, Unsupported, InvalidArguments,
+    }
 }
 
-shown_as_debug!(Capability, ModeConfig, WifiError, WifiEvent);
-
-impl std::error::Error for WifiError {}
+shown_as_debug!(Capability, ModeConfig, WifiEvent);
 
 impl<'a> ScanConfig<'a> {
     #[must_use]
