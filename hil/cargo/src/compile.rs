@@ -96,13 +96,14 @@ pub(crate) fn build(firmware: &Firmware, workspace: &Workspace, board: Option<&P
     }
     let (succeeded, complaint) = (cargo.wait()?.success(), complaint.join().unwrap_or_default());
 
-    let name = &firmware.program;
-    match (built.filter(|_| succeeded), first_error) {
+    let (name, complaint) = (&firmware.program, complaint.trim_start_matches("error: "));
+    let failed_script = complaint.starts_with("failed to run custom build").then(|| complaint.to_owned());
+    match (built.filter(|_| succeeded), first_error.or(failed_script)) {
         (Some(built), _) => {
             let program = program(firmware);
             keep(&built, &program).with_context(|| format!("cannot write {}", shown(&program)))
         }
-        (None, None) => bail!("cannot build {name}: {}", complaint.trim_start_matches("error: ")),
+        (None, None) => bail!("cannot build {name}: {complaint}"),
         (None, Some(error)) => {
             let replaced = workspace.used.iter().filter(|used| used.stand_in.is_some());
             let replaced: Vec<_> =
