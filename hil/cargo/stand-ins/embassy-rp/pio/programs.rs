@@ -26,6 +26,61 @@ pub mod clock_divider {
     }
 }
 
+/// Nothing is attached: samples take their time and go nowhere.
+pub mod i2s {
+    use mino_rt::sim::time::{Duration, Instant};
+
+    program!(PioI2sOutProgram);
+
+    pub struct PioI2sOut<'d, P, const S: usize> {
+        bits_per_second: u64,
+        is_running: bool,
+        of: PhantomData<(&'d (), P)>,
+    }
+
+    impl<'d, P, const S: usize> PioI2sOut<'d, P, S> {
+        pub fn new(
+            _: &mut Common<'d, P>,
+            _: StateMachine<'d, P, S>,
+            _dma: impl Sized,
+            #[cfg(since = "0.10")] _: impl Sized,
+            _data: impl OwnedPin,
+            _bit_clock: impl OwnedPin,
+            _word_clock: impl OwnedPin,
+            sample_rate: u32,
+            bit_depth: u32,
+            #[cfg(not(since = "0.5"))] channels: u32,
+            _: &PioI2sOutProgram<'d, P>,
+        ) -> Self {
+            #[cfg(since = "0.5")]
+            let channels = 2_u32;
+            chip::unmodelled("I2S");
+            let bits_per_second = [sample_rate, bit_depth, channels].map(u64::from).iter().product();
+            Self { bits_per_second, is_running: cfg!(not(since = "0.10")), of: PhantomData }
+        }
+
+        pub fn start(&mut self) {
+            self.is_running = true;
+        }
+
+        pub fn stop(&mut self) {
+            self.is_running = false;
+        }
+
+        /// The transfer starts at once, so that firmware can fill its other buffer meanwhile.
+        pub fn write(&mut self, words: &[u32]) -> impl Future<Output = ()> + use<P, S> {
+            let nanos = (32_000_000_000 * words.len() as u64).checked_div(self.bits_per_second);
+            let (start, time) = (Instant::now(), nanos.filter(|_| self.is_running).map(Duration::from_nanos));
+            async move {
+                match time {
+                    Some(time) => mino_rt::sleep(time.saturating_sub(start.elapsed())).await,
+                    None => std::future::pending().await,
+                }
+            }
+        }
+    }
+}
+
 pub mod ws2812 {
     use smart_leds::RGB8;
 
