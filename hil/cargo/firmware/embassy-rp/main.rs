@@ -1,4 +1,4 @@
-//! Uses a little of each of embassy-rp's peripherals. A letter on the USB serial port resets it.
+//! Uses a little of each of embassy-rp's peripherals. A letter on the USB serial port resets it, or plays silence.
 
 #![no_std]
 #![no_main]
@@ -9,11 +9,12 @@ use embassy_executor::Spawner;
 use embassy_futures::join::join3;
 use embassy_rp::gpio::{Input, Pull};
 use embassy_rp::peripherals::{I2C0, PIO0, USB};
+use embassy_rp::pio_programs::i2s::{PioI2sOut, PioI2sOutProgram};
 use embassy_rp::pio_programs::ws2812::{PioWs2812, PioWs2812Program};
 use embassy_rp::pwm::{Pwm, SetDutyCycle};
 use embassy_rp::watchdog::{ResetReason, Watchdog};
 use embassy_rp::{adc, bind_interrupts, flash, i2c, pio, uart, usb};
-use embassy_time::{Duration, Timer};
+use embassy_time::{Duration, Instant, Timer};
 use embassy_usb::class::cdc_acm::{CdcAcmClass, State};
 use embedded_graphics::mono_font::{MonoTextStyle, ascii::FONT_7X14};
 use embedded_graphics::{pixelcolor::BinaryColor, prelude::*, text::Text};
@@ -29,7 +30,8 @@ bind_interrupts!(struct Irqs {
     PIO0_IRQ_0 => pio::InterruptHandler<PIO0>;
     USBCTRL_IRQ => usb::InterruptHandler<USB>;
     #[cfg(feature = "newest")]
-    DMA_IRQ_0 => embassy_rp::dma::InterruptHandler<embassy_rp::peripherals::DMA_CH0>;
+    DMA_IRQ_0 => embassy_rp::dma::InterruptHandler<embassy_rp::peripherals::DMA_CH0>,
+        embassy_rp::dma::InterruptHandler<embassy_rp::peripherals::DMA_CH1>;
 });
 
 #[embassy_executor::main]
@@ -58,7 +60,7 @@ async fn main(_spawner: Spawner) {
     let mut converter = adc::Adc::new_blocking(p.ADC, Default::default());
     let mut knob = adc::Channel::new_pin(p.PIN_26, Pull::None);
     let mut flash = flash::Flash::<_, flash::Blocking, FLASH_BYTES>::new_blocking(p.FLASH);
-    let pio::Pio { mut common, sm0, .. } = pio::Pio::new(p.PIO0, Irqs);
+    let pio::Pio { mut common, sm0, sm1, .. } = pio::Pio::new(p.PIO0, Irqs);
     let program = PioWs2812Program::new(&mut common);
     #[cfg(feature = "newest")]
     let mut strip = PioWs2812::new(&mut common, sm0, p.DMA_CH0, Irqs, p.PIN_16, &program);
@@ -100,6 +102,22 @@ async fn main(_spawner: Spawner) {
         serial.read_packet(&mut packet).await.unwrap();
         if packet[0] == b'r' {
             watchdog.trigger_reset();
+        }
+        if packet[0] == b'p' {
+            let (program, dma, pins) =
+                (PioI2sOutProgram::new(&mut common), p.DMA_CH1, (p.PIN_18, p.PIN_19, p.PIN_20));
+            #[cfg(feature = "newest")]
+            let mut speaker =
+                PioI2sOut::new(&mut common, sm1, dma, Irqs, pins.0, pins.1, pins.2, 8_000, 16, &program);
+            #[cfg(feature = "newest")]
+            speaker.start();
+            #[cfg(not(feature = "newest"))]
+            let mut speaker =
+                PioI2sOut::new(&mut common, sm1, dma, pins.0, pins.1, pins.2, 8_000, 16, 2, &program);
+            let (start, mut said) = (Instant::now(), String::<32>::new());
+            speaker.write(&[0; 800]).await;
+            writeln!(said, "played for {} ms", start.elapsed().as_millis()).unwrap();
+            log.blocking_write(said.as_bytes()).unwrap();
         }
         watchdog.start(Duration::from_secs(2));
         Timer::after_secs(60).await;

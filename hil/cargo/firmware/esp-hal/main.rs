@@ -17,7 +17,10 @@ use esp_hal::analog::adc::{Adc, AdcCalCurve, AdcConfig, Attenuation};
 use esp_hal::delay::Delay;
 use esp_hal::gpio::{DriveMode, Event, Input, InputConfig, Io, Level, Output, OutputConfig, Pull};
 use esp_hal::i2c::master::I2c;
-use esp_hal::i2s::master::I2s;
+#[cfg(not(feature = "newest"))]
+use esp_hal::i2s::master::{Config as I2sConfig, I2s};
+#[cfg(feature = "newest")]
+use esp_hal::i2s::master::{I2s, TdmConfig as I2sConfig};
 use esp_hal::ledc::channel::{self, ChannelIFace};
 use esp_hal::ledc::timer::{self, TimerIFace};
 use esp_hal::ledc::{LSGlobalClkSource, Ledc, LowSpeed};
@@ -83,17 +86,31 @@ fn sleep(lpwr: peripherals::LPWR<'_>) -> ! {
     Rtc::new(lpwr).sleep_deep(&[&TimerWakeupSource::new(core::time::Duration::from_secs(60))])
 }
 
-/// Plays what takes 100 ms at the default rate and width.
+/// Plays silence for 100 ms, and then streams as much again: 40,920 samples a second, of four bytes each.
 async fn play(i2s: peripherals::I2S0<'_>, channel: peripherals::DMA_CH1<'_>, data: peripherals::GPIO5<'_>) {
-    const BYTES: usize = 4_410 * 4;
-    let speaker = I2s::new(i2s, channel, Default::default()).unwrap().into_async().i2s_tx.with_dout(data);
-    let start = Instant::now();
+    const BYTES: usize = 4 * 4_092;
+    let config = I2sConfig::new_tdm_philips().with_sample_rate(Rate::from_hz(40_920));
+    let speaker = I2s::new(i2s, channel, config).unwrap().into_async().i2s_tx.with_dout(data);
+    let (start, mut left) = (Instant::now(), BYTES);
     #[cfg(feature = "newest")]
-    speaker.build().write(esp_hal::dma_tx_buffer!(BYTES).unwrap()).unwrap().wait_async().await.0.unwrap();
+    {
+        let once = speaker.build().write(esp_hal::dma_tx_buffer!(BYTES).unwrap()).unwrap();
+        let mut stream =
+            once.wait_async().await.1.write(esp_hal::dma_tx_stream_buffer!(BYTES, 4_092)).unwrap();
+        while left > 0 {
+            stream.wait_for_available_async().await.unwrap();
+            left -= stream.push_with(|room| room.len().min(left));
+        }
+    }
     #[cfg(not(feature = "newest"))]
     {
         let (.., samples, descriptors) = esp_hal::dma_circular_buffers!(0, BYTES);
-        speaker.build(descriptors).write_dma_async(samples).await.unwrap();
+        let mut speaker = speaker.build(descriptors);
+        speaker.write_dma_async(samples).await.unwrap();
+        let mut stream = speaker.write_dma_circular_async(samples).unwrap();
+        while left > 0 {
+            left -= stream.push_with(|room| room.len().min(left)).await.unwrap();
+        }
     }
     println!("played for {} ms", start.elapsed().as_millis());
 }
