@@ -66,6 +66,12 @@ fn unpack(files: Files, store: &Path) -> Result<PathBuf> {
 /// Makes a manifest, of the checkout's workspace or of a package, find Mino's crates where they now lie.
 fn relink(mut manifest: Table) -> Table {
     let is_workspace = manifest.contains_key("workspace");
+    // Left to search, Cargo prefers a workspace that it has read already: the firmware's, around its target folder.
+    if let Some(Value::Table(package)) = manifest.get_mut("package")
+        && package.values().any(|value| value.get("workspace").is_some())
+    {
+        package.insert("workspace".into(), "..".into());
+    }
     let (owner, beside) =
         if is_workspace { (table(&mut manifest, "workspace"), ".") } else { (&mut manifest, "..") };
     owner.retain(|key, _| !["members", "dev-dependencies", "test", "example", "bench"].contains(&key));
@@ -101,6 +107,13 @@ pub(crate) fn write_if_changed(path: &Path, contents: impl AsRef<[u8]>) -> Resul
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn only_a_crate_that_inherits_is_told_where_its_workspace_is() {
+        let pointer = |manifest| relink(manifest)["package"].get("workspace").cloned();
+        assert_eq!(pointer(toml::toml!(package.edition.workspace = true)), Some("..".into()));
+        assert_eq!(pointer(toml::toml!(package.edition = "2024")), None);
+    }
 
     #[test]
     fn each_of_minos_crates_that_firmware_needs_is_carried() {
