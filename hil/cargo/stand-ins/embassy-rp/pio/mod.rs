@@ -21,6 +21,11 @@ plain! {
     #[derive(Default)] pub enum ShiftDirection { Left, #[default] Right }
     #[derive(Default)] pub enum StatusSource { #[default] TxFifoLevel, RxFifoLevel }
     #[derive(Default)] pub struct ShiftConfig { pub threshold: u8, pub direction: ShiftDirection, pub auto_fill: bool }
+    #[derive(Default)]
+    pub struct PinConfig {
+        pub sideset_count: u8, pub set_count: u8, pub out_count: u8,
+        pub in_base: u8, pub sideset_base: u8, pub set_base: u8, pub out_base: u8,
+    }
     pub enum Direction { In, Out }
     pub enum LoadError { InsufficientSpace, AddressInUse(usize) }
 }
