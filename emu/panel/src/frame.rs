@@ -17,7 +17,9 @@ pub enum Detail {
     Counts,
     /// Also which pixels flickered.
     Flicker,
-    /// Also what changed, and where each pixel came from.
+    /// Also what changed, and the frame and command that each pixel came from.
+    Patches,
+    /// Also the transfer that each pixel came in.
     Changes,
 }
 
@@ -38,7 +40,7 @@ pub struct Frame {
     pub idle_bytes: u64,
     /// With [`Detail::Flicker`], the pixels that flickered, in lines one pixel thick that do not overlap.
     pub flickered: Vec<Rect>,
-    /// With [`Detail::Changes`], unless the frame is empty.
+    /// With [`Detail::Patches`], unless the frame is empty.
     pub changes: Option<Changes>,
 }
 
@@ -86,6 +88,7 @@ impl Tally {
     }
 
     /// Takes the same share of the data to be idle as of its pixels, which suits every format and controller.
+    #[inline]
     pub(crate) fn add_effort(&mut self, Effort { sent, idle }: Effort) {
         if idle > 0 {
             self.idle_bytes += (u128::from(self.data_bytes) * u128::from(idle) / u128::from(sent)) as u64;
@@ -97,10 +100,16 @@ impl Tally {
         self.data_bytes = 0;
     }
 
+    /// Since the last command or frame.
+    pub(crate) fn data_bytes(&self) -> u64 {
+        self.data_bytes
+    }
+
     pub(crate) fn number(&self) -> u64 {
         self.number
     }
 
+    #[inline]
     pub(crate) fn add_run(&mut self, rect: Rect) {
         let bytes = self.bytes - std::mem::replace(&mut self.bytes_in_runs, self.bytes);
         match self.runs.get_mut(MOST_REGIONS - 1) {

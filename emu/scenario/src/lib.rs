@@ -16,6 +16,7 @@
 //! the same steps to Rust code. With the `harness` feature, `test_folder` makes a `cargo test` test of each file
 //! in a folder.
 
+mod abreast;
 mod aim;
 mod blame;
 mod budget;
@@ -49,7 +50,7 @@ mod unreferenced;
 mod watcher;
 
 pub use budget::Budget;
-pub use condition::Condition;
+pub use condition::{Condition, TONE};
 pub use culprit::Culprit;
 pub use evidence::{Evidence, FrameCost, Frames, Sighting};
 pub use files::{decode_text, printable};

@@ -7,6 +7,9 @@ namespace Mino.Stm32
 
         public uint Left => Channel?.Left ?? 0;
 
+        // How late the first of some transfers may come, if each takes this long. Memory is never far behind.
+        public double Leeway(double nanos) => Channel == null ? Clock.Never : Math.Min(Channel.QuietMoves * nanos, 20e3);
+
         public bool IsWanted { get; private set; }
 
         public void Set(bool isWanted)
@@ -53,7 +56,7 @@ namespace Mino.Stm32
         {
             if(!ClearFlags(offset, value))
             {
-                var channel = Array.Find(channels, channel => channel.Control == offset);
+                var channel = ControlledAt(offset);
                 var wasOn = Bit(this[offset], 0);
                 this[offset] = value;
                 if(channel != null && !wasOn && Bit(value, 0))
@@ -85,6 +88,9 @@ namespace Mino.Stm32
             }
 
             public ref uint Left => ref dma[Control + 4];
+
+            // How many there will be before one that raises a flag.
+            public uint QuietMoves => Left - (Left > total / 2 ? total / 2 + 1 : 1);
 
             public void Start()
             {
@@ -136,7 +142,7 @@ namespace Mino.Stm32
                 if(isOver || done + 1 == (total + 1) / 2)
                 {
                     dma.Reached(this, isOver, plan.IsCircular);
-                    dma.Update();
+                    Irq.Set(dma.IsPending(this));
                 }
             }
 
@@ -182,7 +188,15 @@ namespace Mino.Stm32
 
         protected static int Width(uint control, int bit) => 1 << (int)Math.Min(control >> bit & 3, 2);
 
-        private void Update() => Array.ForEach(channels, channel => channel.Irq.Set(IsPending(channel)));
+        private Channel ControlledAt(int offset) => Array.Find(channels, channel => channel.Control == offset);
+
+        private void Update()
+        {
+            foreach(var channel in channels)
+            {
+                channel.Irq.Set(IsPending(channel));
+            }
+        }
 
         private readonly Channel[] channels;
     }

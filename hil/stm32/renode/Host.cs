@@ -5,6 +5,15 @@ namespace Mino.Stm32
         // The monitor's `emulation ServeMino PORT`. When the runner goes, however it goes, so does Renode.
         public static void ServeMino(this Emulation emulation, int port)
         {
+            // The runner may go during an access, and no exception can cross the translator's frames.
+            AppDomain.CurrentDomain.FirstChanceException += (_, thrown) =>
+            {
+                if(thrown.Exception is IOException and not (FileNotFoundException or DirectoryNotFoundException))
+                {
+                    Console.WriteLine(thrown.Exception.Message);
+                    Process.GetCurrentProcess().Kill();
+                }
+            };
             try
             {
                 new Host(File.ReadAllText("chip.txt")).Serve(port);
@@ -29,15 +38,18 @@ namespace Mino.Stm32
         public Host(string description)
         {
             chip = new Chip(this, description);
-            (clock, tick, writer) = (chip.Clock, new Alarm(chip.Clock, Tick), new BinaryWriter(batch));
+            (clock, tick, writer, port) = (chip.Clock, new Alarm(chip.Clock, Tick), new BinaryWriter(batch), new DebugPort(chip));
         }
 
         public long Ticks { get; private set; }
 
-        public void Serve(int port)
+        // Whether it is the runner that is touching the chip, and not the firmware.
+        public bool IsObeying { get; private set; }
+
+        public void Serve(int runner)
         {
             var client = new TcpClient { NoDelay = true };
-            client.Connect(IPAddress.Loopback, port);
+            client.Connect(IPAddress.Loopback, runner);
             stream = client.GetStream();
             reader = new BinaryReader(new BufferedStream(stream));
             Obey();
@@ -47,35 +59,42 @@ namespace Mino.Stm32
         public void PowerOn()
         {
             (isCutOff, until, nextMillisecond, lastTraffic, isResting, isStale) = (false, 0, 0, 0, true, false);
-            (runKind, runLength, parallelByte, portsRead, stack) = (0, 0, 0, 0, null);
+            (runKind, runLength, portsRead, stack) = (0, 0, 0, null);
             batch.SetLength(0);
             said.Clear();
             parked.Clear();
-            voltages.Clear();
+            Array.Clear(voltages);
             listening.Clear();
             watched.ForEach(watch => watch.Known = null);
             tick.At(0);
         }
 
-        public void Pin(int pin, bool? driven, bool? pull)
+        public void ChipReset() => Emit(Record.Reset, clock.Now, 0, 0);
+
+        public void Pin(int pin, bool? driven, bool? pull, bool wasDriven)
         {
             static int Code(bool? level) => level switch { null => 0, false => 1, true => 2 };
-            var bit = Array.IndexOf(parallel, (byte)pin);
-            if(bit is >= 0 and < 8)
+            if(parallel.Length > 0 && pin == parallel[8] && driven == true && !chip.Pins.Level(pin) && wasDriven)
             {
-                parallelByte = parallelByte & ~(1 << bit) | (driven == true ? 1 << bit : 0);
+                Latch();
             }
-            else if(bit == 8 && driven == true && hasStrobed)
-            {
-                Append(Record.Parallel, 0, 0, (byte)parallelByte, clock.Now);
-            }
-            else if(bit < 0 && (wired[pin] != Wiring.None || isSurveying))
+            else if((Heeded[pin >> 4] >> (pin & 15) & 1) != 0 && Array.IndexOf(parallel, (byte)pin) < 0)
             {
                 Emit(Record.Pin, clock.Now, pin, Code(driven) | Code(pull) << 2);
                 NoteTraffic(wired[pin] is Wiring.Display or Wiring.Data);
                 isStale |= wired[pin] is Wiring.Data;
             }
-            hasStrobed = bit == 8 ? driven == false : hasStrobed;
+        }
+
+        // WR has risen.
+        public void Latch()
+        {
+            var (levels, data) = (chip.Pins.Levels, 0u);
+            for(var bit = 0; bit < 8; bit++)
+            {
+                data |= (levels[parallel[bit] >> 4] >> (parallel[bit] & 15) & 1) << bit;
+            }
+            Append(Record.Parallel, 0, 0, (byte)data, clock.Now);
         }
 
         public void Wave(int pin, double hz, double duty) => Emit(Record.Wave, clock.Now, pin | Math.Clamp((int)Math.Round(duty * 0x10000), 1, 0xFFFF) << 8, (int)Math.Round(hz));
@@ -118,7 +137,7 @@ namespace Mino.Stm32
 
         public void Log(byte character) => Append(Record.Log, 0, 0, character, clock.Now);
 
-        public int Millivolts(int pin) => voltages.TryGetValue(pin, out var known) ? known : voltages[pin] = (int)Ask(Record.Voltage, pin, 0);
+        public int Millivolts(int pin) => voltages[pin] ??= (int)Ask(Record.Voltage, pin, 0);
 
         // A part may have answered what was sent since the inputs were last asked for.
         public void ReadPort(int port)
@@ -178,7 +197,9 @@ namespace Mino.Stm32
         // Keeps the stack of whatever may be about to cause traffic, if the runner is tracing that.
         public void NoteWriter(uint address)
         {
-            if(isTracing && chip.Bus.BlockAt(address) is Stm32.Spi or I2c or Port or Dma)
+            // A pin moves during its write, so that stack is taken only if it is needed.
+            IsWritingPort = isTracing && chip.Bus.BlockAt(address) is Port;
+            if(isTracing && chip.Bus.BlockAt(address) is Stm32.Spi or I2c or Dma)
             {
                 var place = (chip.Processor.Core[Core.ProgramCounter], chip.Processor.Core[Core.StackPointer]);
                 if(stack == null || place != stackPlace)
@@ -190,10 +211,15 @@ namespace Mino.Stm32
 
         // Whether the firmware has slept, or looked at a clock, in this millisecond.
         public bool HasWaited;
+        public bool IsWritingPort;
+        // The pin whose UART sends in no time, if there is one.
+        public int Cable = -1;
+        // For each port, the pins whose moves the runner is told of, and WR.
+        public readonly uint[] Heeded = new uint[16], Strobe = new uint[16];
 
-        private enum Record : byte { Sync = 1, SpiExchange, I2cStart, I2cRead, Voltage, Stop, Pin, Wave, Spi, Parallel, I2cWrite, I2cStop, Uart, Log, Rtt, Rest, Sampled, Value, Stack, Note, Unmodelled, Stuck, Parked, CoreClock }
+        private enum Record : byte { Sync = 1, SpiExchange, I2cStart, I2cRead, Voltage, Reply, Stop, Reset, Pin, Wave, Spi, Parallel, I2cWrite, I2cStop, Uart, Log, Rtt, Rest, Sampled, Value, Stack, Note, Unmodelled, Stuck, Parked, CoreClock }
 
-        private enum Order : byte { Go = 1, Survey, Wire, Answerer, Parallel, Watch, Rtt, Erase, Load, Boot, Level, Receive }
+        private enum Order : byte { Go = 1, Survey, Wire, Answerer, Parallel, Watch, Rtt, Erase, Load, Boot, Level, Receive, Free, Swd, Read, Write, Hold, Ground, Cable, Trace, Press }
 
         private enum Wiring : byte { None, Plain, Display, Data, Reactive }
 
@@ -207,6 +233,7 @@ namespace Mino.Stm32
         private void Tick()
         {
             var (isWhole, now) = (clock.Now >= nextMillisecond, clock.Now);
+            var hasWaited = HasWaited;
             Ticks++;
             if(isWhole)
             {
@@ -220,9 +247,10 @@ namespace Mino.Stm32
                 }
                 HasWaited = false;
             }
-            if(now >= until || isWhole && isStale)
+            // probe-rs gives a call only so much real time, which a busy host cannot promise.
+            if((now >= until || isWhole && isStale) && !chip.Debug.IsInCall)
             {
-                Ask(Record.Sync, 0, 0);
+                Ask(Record.Sync, hasWaited ? 1 : 0, 0, bytes: chip.IsFree ? BitConverter.GetBytes(chip.Processor.Instructions) : null);
             }
             SetTick();
         }
@@ -263,9 +291,9 @@ namespace Mino.Stm32
 
         private void EmitStack()
         {
-            if(stack != null)
+            if(IsWritingPort || stack != null)
             {
-                Emit(Record.Stack, 0, 0, 0, stack);
+                Emit(Record.Stack, 0, 0, 0, IsWritingPort ? Stack() : stack);
                 stack = null;
             }
         }
@@ -287,22 +315,28 @@ namespace Mino.Stm32
 
         private uint Ask(Record kind, int first, int second, double? time = null, byte[] bytes = null)
         {
-            if(isCutOff)
+            if(isCutOff || IsObeying)
             {
                 return 0;
             }
             if(kind == Record.Sync)
             {
                 EmitLooks();
-                voltages.Clear();
+                Array.Clear(voltages);
             }
-            Emit(kind, time ?? clock.Now, first, second, bytes);
-            batch.WriteTo(stream);
-            batch.SetLength(0);
-            isStale = false;
+            Send(kind, time ?? clock.Now, first, second, bytes);
+            (isStale, IsObeying) = (false, true);
             var answer = Obey();
+            IsObeying = false;
             SetTick();
             return answer;
+        }
+
+        private void Send(Record kind, double time, int first, int second, byte[] bytes)
+        {
+            Emit(kind, time, first, second, bytes);
+            batch.WriteTo(stream);
+            batch.SetLength(0);
         }
 
         private void EmitLooks()
@@ -370,9 +404,11 @@ namespace Mino.Stm32
                     return first;
                 case Order.Survey:
                     isSurveying = first != 0;
+                    Array.Fill(Heeded, isSurveying ? 0xFFFFu : 0);
                     break;
                 case Order.Wire:
                     wired[first] = (Wiring)second;
+                    Heeded[first / 16] |= 1u << (int)first % 16;
                     reactivePorts |= wired[first] >= Wiring.Data ? 1 << (int)first / 16 : 0;
                     hasReactivePins |= wired[first] == Wiring.Reactive;
                     break;
@@ -381,6 +417,11 @@ namespace Mino.Stm32
                     break;
                 case Order.Parallel:
                     parallel = bytes;
+                    for(var line = 0; line < bytes.Length; line++)
+                    {
+                        Heeded[bytes[line] >> 4] &= ~(1u << (bytes[line] & 15));
+                        Strobe[bytes[line] >> 4] |= line == 8 ? 1u << (bytes[line] & 15) : 0;
+                    }
                     break;
                 case Order.Watch:
                     watched.Add(new Watch { Address = first, Size = (int)second });
@@ -397,7 +438,7 @@ namespace Mino.Stm32
                 case Order.Boot:
                     // Whatever the chip was in the middle of runs out unheard.
                     (chip.Random, chip.Vectors, isTracing, isCutOff) = (new Random((int)(time ^ time >> 32)), first, second != 0, true);
-                    chip.RequestReset(ResetCause.Power);
+                    chip.RequestReset(ResetCause.Boot);
                     return 0;
                 case Order.Level:
                     chip.Pins.Hear((int)first, second != 0);
@@ -405,13 +446,61 @@ namespace Mino.Stm32
                 case Order.Receive:
                     chip.All<Usart>().ToList().ForEach(usart => usart.Hear((int)first, bytes));
                     break;
+                case Order.Free:
+                    chip.IsFree = true;
+                    Array.Fill(Heeded, 0xFFFFu);
+                    break;
+                default:
+                    var writes = chip.Debug.Writes;
+                    var reply = Meddle(order, time, first, second, bytes);
+                    Send(Record.Reply, clock.Now, order is Order.Swd or Order.Read && chip.Debug.Writes == writes || order == Order.Press ? 0 : 1, 0, reply);
+                    break;
                 }
             }
+        }
+
+        // What is done to a chip on a bench.
+        private byte[] Meddle(Order order, ulong time, uint first, uint second, byte[] bytes)
+        {
+            switch(order)
+            {
+            case Order.Swd:
+                return port.Serve(bytes);
+            case Order.Read:
+                return Enumerable.Range(0, (int)second).SelectMany(word => BitConverter.GetBytes(chip.Debug.Read(first + 4 * (uint)word))).ToArray();
+            case Order.Write when chip.Memories.From(first).Length >= bytes.Length:
+                chip.Memories.Load(first, bytes);
+                chip.Processor.IsDisturbed = true;
+                break;
+            case Order.Write:
+                for(var done = 0; done + 4 <= bytes.Length; done += 4)
+                {
+                    chip.Debug.Write(first + (uint)done, BitConverter.ToUInt32(bytes, done), 4);
+                }
+                break;
+            case Order.Hold:
+                chip.Debug.Hold(first != 0, second != 0 ? ResetCause.Power : ResetCause.Pin);
+                break;
+            case Order.Ground:
+                chip.Pins.Ground((int)first, second != 0);
+                break;
+            case Order.Cable:
+                Cable = (int)first;
+                break;
+            case Order.Trace:
+                chip.Tracer.WriteTo(Encoding.UTF8.GetString(bytes), first);
+                break;
+            case Order.Press:
+                chip.Tracer.Press((int)first, time);
+                break;
+            }
+            return null;
         }
 
         private readonly Chip chip;
         private readonly Clock clock;
         private readonly Alarm tick;
+        private readonly DebugPort port;
         private readonly BinaryWriter writer;
         private readonly MemoryStream batch = new();
         private readonly byte[] run = new byte[4096];
@@ -421,7 +510,7 @@ namespace Mino.Stm32
         private readonly HashSet<string> said = new();
         private readonly HashSet<uint> parked = new();
         private readonly HashSet<(int, double)> listening = new();
-        private readonly Dictionary<int, int> voltages = new();
+        private readonly int?[] voltages = new int?[256];
         private Stream stream;
         private BinaryReader reader;
         // D0 to D7 and WR, whose bytes are latched here, since their edges would be too many.
@@ -429,10 +518,10 @@ namespace Mino.Stm32
         private byte[] stack;
         private (uint, uint) stackPlace;
         private Record runKind;
-        private int runFirst, runSecond, runLength, parallelByte, portsRead, reactivePorts;
+        private int runFirst, runSecond, runLength, portsRead, reactivePorts;
         private uint rtt;
         private double runStart, runEnd, until, nextMillisecond, lastTraffic;
-        private bool isCutOff, isResting, isStale, isTracing, isSurveying, hasStrobed, hasReactivePins;
+        private bool isCutOff, isResting, isStale, isTracing, isSurveying, hasReactivePins;
 
         private static readonly byte[] RttId = Encoding.ASCII.GetBytes("SEGGER RTT");
         private const double LongestGapNanos = 50e3;

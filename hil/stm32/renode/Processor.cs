@@ -10,15 +10,14 @@ namespace Mino.Stm32
         {
             (this.chip, clock) = (chip, chip.Clock);
             cyclesPerInstruction = model == "cortex-m7" ? 1 : 1.5;
-            Nvic = new NVIC(machine, priorityMask: (byte)(0xFF00 >> priorityBits));
-            Core = new Core(this, model, machine, Nvic);
-            machine.SystemBus.Register(Nvic, new BusPointRegistration(SystemControl.NvicStart));
+            (Nvic, Settings) = (new Nvic(this, priorityBits), new NVIC(machine));
+            Core = new Core(this, model, machine, Settings);
+            machine.SystemBus.Register(Settings, new BusPointRegistration(SystemControl.NvicStart));
             machine.SystemBus.Register(Core, new CPURegistrationPoint());
-            Nvic.IRQ.Connect(Core, 0);
             waits = new Waits(chip, this);
             clock.Hastened = () =>
             {
-                if(clock.Next + Grain * NanosPerInstruction < sliceEnd)
+                if(clock.Urgent + Grain * NanosPerInstruction < sliceEnd)
                 {
                     EndSlice();
                 }
@@ -34,43 +33,40 @@ namespace Mino.Stm32
         // Instructions since the last reset, as of the last access or slice.
         public long Instructions { get; private set; }
 
-        public bool IsMasked => (Core.GetPrimask(false) & 1) != 0;
+        public bool IsMasked => (Core[Core.Primask] & 1) != 0;
 
         public void Reset()
         {
             Core.Reset();
+            Settings.Reset();
             Nvic.Reset();
             Vectors = chip.Vectors;
             (Core.SP, Core.PC) = (chip.Bus.Read(chip.Vectors, 4), chip.Bus.Read(chip.Vectors + 4, 4));
-            (counted, Instructions, wasCutShort) = (Core.ExecutedInstructions, 0, false);
+            (counted, Instructions, wasCutShort) = (Core.Count, 0, false);
             waits.Reset();
-        }
-
-        public void CountSource(int irq, int change)
-        {
-            sources[irq] += change;
-            if(sources[irq] == (change > 0 ? 1 : 0))
-            {
-                Nvic.OnGPIO(irq, change > 0);
-                IsDisturbed |= change > 0;
-            }
         }
 
         public void Step()
         {
             // After a slice that an alarm cut short, more are likely to follow, as in a polled transfer.
-            var toAlarm = wasCutShort ? Grain : (clock.Next - clock.Now) / NanosPerInstruction + 1;
+            var toAlarm = wasCutShort ? Grain : (clock.Urgent - clock.Now) / NanosPerInstruction + 1;
             var before = Instructions;
             wasCutShort = false;
             if(!Execute((long)Math.Clamp(Math.Min(toAlarm, waits.InstructionsToNextLook), Grain, int.MaxValue)))
             {
                 // A wait that an interrupt has already ended only shows at the next attempt.
                 var isWaiting = Instructions == before && !IsDisturbed;
-                if(!chip.IsResetting && waits.IsAtBranchToItself)
+                if(IsHeld)
+                {
+                    return;
+                }
+                if(waits.IsAtBranchToItself)
                 {
                     waits.JudgeEndlessLoop();
                     chip.Host.HasWaited = true;
+                    chip.Tracer.Sleep(true);
                     clock.RunTo(isWaiting || IsMasked ? clock.Next : clock.Now);
+                    chip.Tracer.Sleep(false);
                 }
                 else if(isWaiting)
                 {
@@ -86,19 +82,19 @@ namespace Mino.Stm32
         // Runs at most so many instructions. False if the core has gone to sleep, or is not to go on.
         public bool Execute(long instructions)
         {
-            if(chip.IsResetting)
+            if(IsHeld)
             {
                 return false;
             }
             (IsDisturbed, sliceEnd) = (false, clock.Now + instructions * NanosPerInstruction);
-            var result = Core.ExecuteInstructions((ulong)instructions, out _);
+            var result = Core.Run((int)instructions);
             sliceEnd = 0;
             CatchUp(0);
             if(result == ExecutionResult.Aborted)
             {
-                chip.Host.Stop($"had a hard fault: it jumped to 0x{Core[Core.ProgramCounter]:x8}, where the chip has no memory");
+                HardFault($"had a hard fault: it jumped to 0x{Core[Core.ProgramCounter]:x8}, where the chip has no memory");
             }
-            return result != ExecutionResult.WaitingForInterrupt && !chip.IsResetting;
+            return result != ExecutionResult.WaitingForInterrupt && !IsHeld;
         }
 
         // Ends the slice, and any wait.
@@ -112,7 +108,7 @@ namespace Mino.Stm32
         public void Stall(double nanos)
         {
             clock.RunTo(clock.Now + nanos);
-            if(clock.Next < sliceEnd + nanos - Grain * NanosPerInstruction)
+            if(clock.Urgent < sliceEnd + nanos - Grain * NanosPerInstruction)
             {
                 EndSlice();
             }
@@ -128,7 +124,15 @@ namespace Mino.Stm32
         public uint Read(uint address, int size)
         {
             CatchUp(AccessInstructions);
+            if(chip.Tracer.IsOn)
+            {
+                chip.Tracer.AwaitWires(address);
+            }
             var value = chip.Bus.Read(address, size);
+            while(waits.SitsOut(address, value))
+            {
+                value = chip.Bus.Read(address, size);
+            }
             waits.NoteRead(address, value);
             return value;
         }
@@ -139,17 +143,36 @@ namespace Mino.Stm32
             waits.NoteWrite(address, value, size);
             chip.Host.NoteWriter(address);
             chip.Bus.Write(address, value, size);
+            chip.Host.IsWritingPort = false;
         }
 
         public void Fault(int exception)
         {
+            if(exception == 12 && chip.Debug.IsEnabled)
+            {
+                chip.Debug.Breakpoint();
+                return;
+            }
             var status = Core.FaultStatus;
-            chip.Host.Stop(
+            HardFault(
                 exception == 12 ? "stopped at a breakpoint instruction, which with no debugger is a hard fault"
                 : exception == 4 ? $"had a hard fault: the memory protection refused 0x{((status & 0x80) != 0 ? Core.MemoryFaultAddress : Core[Core.ProgramCounter]):x8}"
                 : (status & 1 << 19) != 0 ? "had a hard fault: it used the floating-point unit, which is off or which this chip lacks"
                 : (status & 1 << 17) != 0 ? "had a hard fault: it jumped to an even address, as a null or damaged pointer is"
                 : "had a hard fault: an undefined instruction");
+        }
+
+        // A scenario ends here, where the cause is still known. On a bench the firmware's handler runs.
+        public void HardFault(string what)
+        {
+            if(chip.IsFree)
+            {
+                chip.Debug.Fault();
+            }
+            else
+            {
+                chip.Host.Stop(what);
+            }
         }
 
         // Writes go to the log, as under a debugger.
@@ -172,22 +195,27 @@ namespace Mino.Stm32
         }
 
         public readonly Core Core;
-        public readonly NVIC Nvic;
+        public readonly Nvic Nvic;
+        // Renode's own, for the rest of the system control block: VTOR, CPACR, the MPU and so on.
+        public readonly NVIC Settings;
         // Whether something has happened that the core may be waiting for.
         public bool IsDisturbed;
+
+        private bool IsHeld => chip.IsResetting || chip.Debug.HasTheCore;
 
         private void EndSlice()
         {
             if(sliceEnd > 0)
             {
                 (sliceEnd, wasCutShort) = (0, true);
-                Core.RequestReturn();
+                Core.EndRun();
             }
         }
 
+        [MethodImpl(MethodImplOptions.AggressiveInlining)]
         private void CatchUp(int extra)
         {
-            var executed = Core.ExecutedInstructions;
+            var executed = Core.Count;
             var fresh = (long)(executed - counted);
             (counted, Instructions) = (executed, Instructions + fresh);
             clock.RunTo(clock.Now + (fresh + extra) * NanosPerInstruction);
@@ -195,18 +223,20 @@ namespace Mino.Stm32
 
         private void Sleep()
         {
-            var (power, isDeep) = (chip.Find("PWR"), Nvic.DeepSleepEnabled);
+            var (power, isDeep) = (chip.Find("PWR"), Nvic.SleepsDeeply);
             var isStandby = isDeep && (power["pdds|pdds_d1"] == 1 || power["lpms"] >= 3);
             if(isDeep)
             {
                 chip.Rcc.Stop(true);
             }
             chip.Pins.WakesFromStandby = isStandby;
+            chip.Tracer.Sleep(true);
             while(!IsDisturbed || isStandby && !chip.IsResetting && !chip.All<Rtc>().Any(rtc => rtc.IsRinging))
             {
                 (IsDisturbed, chip.Host.HasWaited) = (false, true);
                 clock.RunTo(clock.Next);
             }
+            chip.Tracer.Sleep(false);
             chip.Pins.WakesFromStandby = false;
             if(isDeep)
             {
@@ -223,7 +253,6 @@ namespace Mino.Stm32
         private readonly Clock clock;
         private readonly Waits waits;
         private readonly double cyclesPerInstruction;
-        private readonly int[] sources = new int[256];
         // 0 outside a slice.
         private double sliceEnd;
         private ulong counted;

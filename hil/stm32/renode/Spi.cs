@@ -35,7 +35,11 @@ namespace Mino.Stm32
 
         protected abstract Format ReadSettings();
 
+        protected abstract bool IsMaster { get; }
+
         protected abstract bool MayShift { get; }
+
+        protected abstract bool MayInterrupt { get; }
 
         protected abstract int Capacity { get; }
 
@@ -50,13 +54,26 @@ namespace Mino.Stm32
 
         protected void Update()
         {
+            // Only an analyser sees where the clock rests.
+            if(chip.IsFree && !shift.IsSet && IsMaster)
+            {
+                chip.Pins.Drive(route & 0xFF, Settings.Mode >= 2);
+            }
             if(!shift.IsSet && Hz > 0 && MayShift && (!Settings.Sends || sending.Count >= FrameBytes))
             {
                 (format, frame) = (Settings, Settings.Sends ? Take(sending, FrameBytes) : uint.MaxValue);
-                shift.After(format.Bits * format.Divider * Clock.Second / Hz);
+                frameNanos = format.Bits * format.Divider * Clock.Second / Hz;
+                shift.At(clock.Now + frameNanos, Leeway);
+            }
+            else if(shift.IsSet)
+            {
+                shift.At(shift.Due, Leeway);
             }
             Signal();
         }
+
+        // The core need not be stopped for a frame that can lead to no interrupt.
+        private double Leeway => MayInterrupt ? 0 : Math.Min(txRequest.Leeway(frameNanos / 4), rxRequest.Leeway(frameNanos / 4));
 
         protected void Abort()
         {
@@ -133,7 +150,8 @@ namespace Mino.Stm32
         private readonly Alarm shift;
         private Format format, settings;
         private uint frame;
-        private int route;
+        private double frameNanos;
+        private int route = Pins.None;
     }
 
     // With one buffer each way (RM0090, chapter 28), or with FIFOs of four bytes (RM0351, chapter 42).
@@ -203,7 +221,11 @@ namespace Mino.Stm32
             return new(bits, 2 << (int)(control >> 3 & 7), control & 3, Bit(control, 7), isOneLine ? isOutput : !Bit(control, 10), !(isOneLine && isOutput));
         }
 
-        protected override bool MayShift => Bit(this[CR1], SPE) && Bit(this[CR1], MSTR);
+        protected override bool IsMaster => Bit(this[CR1], MSTR);
+
+        protected override bool MayShift => Bit(this[CR1], SPE) && IsMaster;
+
+        protected override bool MayInterrupt => (this[CR2] & 0xC0) != 0 || Bit(this[CR2], 5) && !hasOverrun && Settings.Receives && rxRequest.Channel == null;
 
         protected override int Capacity => hasFifo ? 4 : FrameBytes;
 
@@ -302,7 +324,11 @@ namespace Mino.Stm32
                 lines == 3 ? isOutput : lines != 2, lines == 3 ? !isOutput : lines != 1);
         }
 
-        protected override bool MayShift => (this[CR1] & CSTART) != 0 && Bit(this[CFG2], 22) && (Settings.Sends || received.Count + FrameBytes <= Capacity);
+        protected override bool IsMaster => Bit(this[CFG2], 22);
+
+        protected override bool MayShift => (this[CR1] & CSTART) != 0 && IsMaster && (Settings.Sends || received.Count + FrameBytes <= Capacity);
+
+        protected override bool MayInterrupt => (this[IER] & 0x1F) != 0;
 
         protected override int Capacity => Name[3] <= '3' ? 16 : 8;
 

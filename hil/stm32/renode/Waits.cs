@@ -13,6 +13,7 @@ namespace Mino.Stm32
         public void Reset()
         {
             (period, polled, repeats, waitedFor) = (1, 0, 0, 0);
+            Array.Clear(polls);
             LookSoon();
         }
 
@@ -28,14 +29,34 @@ namespace Mino.Stm32
             // The wait for one byte is too short to be worth proving.
             if(repeats > 0 && gap < LongestPoll && chip.Bus.BlockAt(address) is { IsBusy: true })
             {
+                Poll(value, out var poll) = poll;
                 processor.Stall(clock.Next - clock.Now);
             }
         }
 
+        // Lets the time pass for which this instruction, called from here, has been seen to go round on this value.
+        public bool SitsOut(uint address, uint value)
+        {
+            if(processor.IsDisturbed || chip.Bus.BlockAt(address) is not { IsBusy: true } || Poll(value, out var poll) != poll)
+            {
+                return false;
+            }
+            processor.Stall(clock.Next - clock.Now);
+            return true;
+        }
+
+        private ref (uint, uint, uint) Poll(uint value, out (uint, uint, uint) poll)
+        {
+            var (place, caller) = (processor.Core[Core.ProgramCounter], processor.Core[Core.Link]);
+            poll = (place, caller, value);
+            return ref polls[(place + 31 * caller + 977 * value) * 2654435761 >> 24];
+        }
+
+        [MethodImpl(MethodImplOptions.AggressiveInlining)]
         public void NoteWrite(uint address, uint value, int size)
         {
             var block = chip.Bus.BlockAt(address);
-            hasWritten |= block == null || size == 1 || !block.IsIdle((int)(address - block.Facts.Address), value);
+            hasWritten = hasWritten || block == null || size == 1 || !block.IsIdle((int)(address - block.Facts.Address), value);
             polled = 0;
             if(waitedFor != 0 && block == chip.Bus.BlockAt(waitedFor))
             {
@@ -46,7 +67,7 @@ namespace Mino.Stm32
         public void Look()
         {
             var began = clock.Now;
-            if(FindLoop() && IsUnchangedByARound())
+            if(!chip.Tracer.IsOn && FindLoop() && IsUnchangedByARound())
             {
                 Jump();
             }
@@ -104,7 +125,7 @@ namespace Mino.Stm32
             var hash = 0UL;
             for(var register = first; register < first + count; register++)
             {
-                hash = BitOperations.RotateLeft((hash ^ processor.Core.GetRegister(register).RawValue) * 0x9E37_79B9_7F4A_7C15, 29);
+                hash = BitOperations.RotateLeft((hash ^ (register < Core.FirstDouble ? processor.Core[register] : processor.Core.GetRegister(register).RawValue)) * 0x9E37_79B9_7F4A_7C15, 29);
             }
             return hash;
         }
@@ -139,9 +160,9 @@ namespace Mino.Stm32
         public void JudgeEndlessLoop()
         {
             var isBare = Code(0) is BranchToItself or BranchOverOne || Code(0) is Nop or OldNop && Code(2) == BranchOverOne;
-            var isMasked = processor.IsMasked || isBare && processor.Nvic.BASEPRI_NS != 0;
+            var isMasked = processor.IsMasked || isBare && processor.Nvic.BasePriority != 0;
             var isInHandler = ActiveException != 0 && isBare;
-            if(!isMasked && !isBare || (watchdogs ??= chip.All<IWatchdog>().ToArray()).Any(watchdog => watchdog.IsRunning))
+            if(chip.IsFree || !isMasked && !isBare || (watchdogs ??= chip.All<IWatchdog>().ToArray()).Any(watchdog => watchdog.IsRunning))
             {
                 return;
             }
@@ -172,7 +193,7 @@ namespace Mino.Stm32
         // As when `HAL_Delay` is called by a handler that SysTick cannot interrupt.
         private void JudgeHandler()
         {
-            if(!isNoted && waitedFor == InHandler && clock.Now - waitedSince >= NotedAfter)
+            if(!chip.IsFree && !isNoted && waitedFor == InHandler && clock.Now - waitedSince >= NotedAfter)
             {
                 chip.Host.Stuck($"has waited for {NotedAfter / Clock.Millisecond} ms in {Handler}");
                 isNoted = true;
@@ -182,7 +203,7 @@ namespace Mino.Stm32
         private void JudgePolling()
         {
             var waited = clock.Now - waitedSince;
-            if(waitedFor == 0 || waited < (isNoted ? StuckAfter : NotedAfter) || waitedFor >= SystemControl.Start)
+            if(chip.IsFree || waitedFor == 0 || waited < (isNoted ? StuckAfter : NotedAfter) || waitedFor >= SystemControl.Start)
             {
                 return;
             }
@@ -211,6 +232,7 @@ namespace Mino.Stm32
         private readonly Processor processor;
         private readonly Clock clock;
         private readonly Dictionary<ulong, long> seen = new();
+        private readonly (uint, uint, uint)[] polls = new (uint, uint, uint)[256];
         private IWatchdog[] watchdogs;
         private long nextLook, patience, period, rung, polledAt, polledGap, repeats;
         private uint polled, polledValue, waitedFor;

@@ -5,9 +5,11 @@
 //!
 //! Times are compared only with others from the same run.
 
+mod binaries;
 mod board;
 mod decoding;
 mod drawing;
+mod evidence;
 mod programs;
 mod reading;
 mod released;
@@ -33,7 +35,12 @@ const GROUPS: &[(&str, Measure)] = &[
     ("decode", decoding::measure),
     ("emulator", running::against_real_time),
     ("release", released::measure),
+    ("html", evidence::with_a_page),
+    ("wrong", evidence::with_a_wrong_picture),
+    ("within", evidence::on_a_still_screen),
     ("renode", running::against_renode),
+    ("binaries", binaries::measure),
+    ("analyser", decoding::as_samples_come),
     ("tasks", tasks::measure),
     ("drawing", drawing::measure),
     ("reading", reading::measure),
