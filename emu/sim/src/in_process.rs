@@ -61,6 +61,7 @@ impl InProcess {
 
     fn give_up(&mut self, crash: Crash) -> Crash {
         self.board.cut_power();
+        self.board.try_lock().iter_mut().for_each(|world| world.emit_findings());
         self.firmware = Err(crash.clone());
         crash
     }

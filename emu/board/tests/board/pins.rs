@@ -60,6 +60,18 @@ fn a_bus_on_the_wrong_pins_names_the_pin_and_its_line() {
 }
 
 #[test]
+fn a_wrong_pin_is_named_although_the_firmware_panics_over_it() {
+    let device = read(VERSION_1).unwrap().device("pins", || {
+        spi("PA7", "PA5", 1_000_000).write(&[0]).unwrap();
+        panic!("no display");
+    });
+    let events = Emulator::power_on(&device, Options::default()).take_events();
+    let is_named =
+        |kind: &_| matches!(kind, EventKind::Finding(found) if found.to_string().contains("swapped"));
+    assert!(events.iter().any(|event| is_named(&event.kind)), "{events:?}");
+}
+
+#[test]
 fn each_bus_runs_at_its_own_rate() {
     let emulator = boot(|| {
         let began = chip::uptime();

@@ -152,7 +152,11 @@ fn crash(cause: Crash) -> ! {
 pub(super) fn last_words(cause: Crash) -> Message {
     let everything = [Look::Values, Look::Picture, Look::Trace, Look::Memories];
     Message::Reply(Box::new(match BOARD.get().and_then(Board::try_lock) {
-        Some(mut world) => reply(&mut world, Answer::Crashed(cause), everything),
+        Some(mut world) => {
+            // What the unfinished frame has found may be why, as when a miswired bus gives an error to unwrap.
+            world.emit_findings();
+            reply(&mut world, Answer::Crashed(cause), everything)
+        }
         None => Reply::lost(cause),
     }))
 }
