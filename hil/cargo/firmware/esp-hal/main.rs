@@ -17,11 +17,15 @@ use esp_hal::analog::adc::{Adc, AdcCalCurve, AdcConfig, Attenuation};
 use esp_hal::delay::Delay;
 use esp_hal::gpio::{DriveMode, Event, Input, InputConfig, Io, Level, Output, OutputConfig, Pull};
 use esp_hal::i2c::master::I2c;
+#[cfg(not(feature = "newest"))]
+use esp_hal::i2s::master::{Config as I2sConfig, I2s};
+#[cfg(feature = "newest")]
+use esp_hal::i2s::master::{I2s, TdmConfig as I2sConfig};
 use esp_hal::ledc::channel::{self, ChannelIFace};
 use esp_hal::ledc::timer::{self, TimerIFace};
 use esp_hal::ledc::{LSGlobalClkSource, Ledc, LowSpeed};
 use esp_hal::spi::master::{Config, Spi};
-use esp_hal::time::{Duration, Rate};
+use esp_hal::time::{Duration, Instant, Rate};
 use esp_hal::timer::PeriodicTimer;
 use esp_hal::timer::timg::{MwdtStage, TimerGroup};
 #[cfg(feature = "newest")]
@@ -72,7 +76,7 @@ fn on_second() {
 fn sleep(lpwr: peripherals::LPWR<'_>) -> ! {
     use esp_hal::rtc_cntl::sleep::{LowPower, RtcSleepConfig};
     let mut power = LowPower::new(lpwr);
-    power.set_wakeup_deadline(esp_hal::time::Instant::now() + Duration::from_secs(60));
+    power.set_wakeup_deadline(Instant::now() + Duration::from_secs(60));
     power.sleep_deep(RtcSleepConfig::deep())
 }
 
@@ -82,9 +86,38 @@ fn sleep(lpwr: peripherals::LPWR<'_>) -> ! {
     Rtc::new(lpwr).sleep_deep(&[&TimerWakeupSource::new(core::time::Duration::from_secs(60))])
 }
 
+/// Plays silence for 100 ms, and then streams as much again: 40,920 samples a second, of four bytes each.
+async fn play(i2s: peripherals::I2S0<'_>, channel: peripherals::DMA_CH1<'_>, data: peripherals::GPIO5<'_>) {
+    const BYTES: usize = 4 * 4_092;
+    let config = I2sConfig::new_tdm_philips().with_sample_rate(Rate::from_hz(40_920));
+    let speaker = I2s::new(i2s, channel, config).unwrap().into_async().i2s_tx.with_dout(data);
+    let (start, mut left) = (Instant::now(), BYTES);
+    #[cfg(feature = "newest")]
+    {
+        let once = speaker.build().write(esp_hal::dma_tx_buffer!(BYTES).unwrap()).unwrap();
+        let mut stream =
+            once.wait_async().await.1.write(esp_hal::dma_tx_stream_buffer!(BYTES, 4_092)).unwrap();
+        while left > 0 {
+            stream.wait_for_available_async().await.unwrap();
+            left -= stream.push_with(|room| room.len().min(left));
+        }
+    }
+    #[cfg(not(feature = "newest"))]
+    {
+        let (.., samples, descriptors) = esp_hal::dma_circular_buffers!(0, BYTES);
+        let mut speaker = speaker.build(descriptors);
+        speaker.write_dma_async(samples).await.unwrap();
+        let mut stream = speaker.write_dma_circular_async(samples).unwrap();
+        while left > 0 {
+            left -= stream.push_with(|room| room.len().min(left)).await.unwrap();
+        }
+    }
+    println!("played for {} ms", start.elapsed().as_millis());
+}
+
 #[esp_rtos::main]
 async fn main(_spawner: Spawner) -> ! {
-    let chip = esp_hal::init(esp_hal::Config::default());
+    let mut chip = esp_hal::init(esp_hal::Config::default());
     #[cfg(feature = "newest")]
     let switch = chip.FROM_CPU_INTR0;
     #[cfg(not(feature = "newest"))]
@@ -171,6 +204,7 @@ async fn main(_spawner: Spawner) -> ! {
             Ok(b'r') => system::software_reset(),
             Ok(b's') => sleep(chip.LPWR),
             Ok(b'w') => Timer::after_secs(3_600).await,
+            Ok(b'p') => play(chip.I2S0.reborrow(), chip.DMA_CH1.reborrow(), chip.GPIO5.reborrow()).await,
             Ok(b'g') => {
                 let mut level = [0];
                 i2c.read(GAUGE, &mut level).unwrap();
