@@ -102,3 +102,6 @@ impl Spin {
         step
     }
 }
+
+#[cfg(test)]
+mod tests;

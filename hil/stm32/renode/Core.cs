@@ -4,6 +4,7 @@ namespace Mino.Stm32
     //
     // Renode binds the calls from its translator by name, and finds these before its own. Running, accesses and interrupts are
     // bound straight to the translator, since Renode's locks, look-ups and wrappers would cost more than all the rest.
+    // That is unsafe only as any call into C is: the signatures are those of the translator's exports.c and callbacks in Renode 1.16.1.
     public unsafe class Core : CortexM
     {
         public Core(Processor processor, string model, IMachine machine, NVIC nvic)
@@ -14,16 +15,17 @@ namespace Mino.Stm32
             started = true;
             var file = typeof(TranslationCPU).GetField("libraryFile", BindingFlags.Instance | BindingFlags.NonPublic).GetValue(this);
             var translator = NativeLibrary.Load((string)file);
-            // These only touch a field, and most accesses need one.
-            readCount = (delegate* unmanaged[Cdecl, SuppressGCTransition]<ulong>)NativeLibrary.GetExport(translator, "tlib_get_total_executed_instructions");
-            readRegister = (delegate* unmanaged[Cdecl, SuppressGCTransition]<int, uint>)NativeLibrary.GetExport(translator, "tlib_get_register_value_32");
-            setInterrupt = (delegate* unmanaged[Cdecl, SuppressGCTransition]<int, int, void>)NativeLibrary.GetExport(translator, "tlib_set_irq");
-            requestReturn = (delegate* unmanaged[Cdecl, SuppressGCTransition]<void>)NativeLibrary.GetExport(translator, "tlib_set_return_request");
-            takeCount = (delegate* unmanaged[Cdecl, SuppressGCTransition]<ulong>)NativeLibrary.GetExport(translator, "tlib_get_executed_instructions");
-            unwind = (delegate* unmanaged[Cdecl, SuppressGCTransition]<void>)NativeLibrary.GetExport(translator, "tlib_unwind");
-            execute = (delegate* unmanaged[Cdecl]<int, int>)NativeLibrary.GetExport(translator, "tlib_execute_ex");
+            IntPtr Find(string name) => NativeLibrary.GetExport(translator, name);
+            // Those that skip the transition only touch a field.
+            readCount = (delegate* unmanaged[Cdecl, SuppressGCTransition]<ulong>)Find("tlib_get_total_executed_instructions");
+            readRegister = (delegate* unmanaged[Cdecl, SuppressGCTransition]<int, uint>)Find("tlib_get_register_value_32");
+            setInterrupt = (delegate* unmanaged[Cdecl, SuppressGCTransition]<int, int, void>)Find("tlib_set_irq");
+            requestReturn = (delegate* unmanaged[Cdecl, SuppressGCTransition]<void>)Find("tlib_set_return_request");
+            takeCount = (delegate* unmanaged[Cdecl, SuppressGCTransition]<ulong>)Find("tlib_get_executed_instructions");
+            unwind = (delegate* unmanaged[Cdecl, SuppressGCTransition]<void>)Find("tlib_unwind");
+            execute = (delegate* unmanaged[Cdecl]<int, int>)Find("tlib_execute_ex");
             void Attach(string name, void* function) =>
-                ((delegate* unmanaged[Cdecl]<void*, void>)NativeLibrary.GetExport(translator, $"renode_external_attach__{name}"))(function);
+                ((delegate* unmanaged[Cdecl]<void*, void>)Find($"renode_external_attach__{name}"))(function);
             void AttachPair(string width, delegate* unmanaged<ulong, ulong, ulong> read, delegate* unmanaged<ulong, ulong, ulong, void> write)
             {
                 Attach($"FuncUInt64UInt64UInt64__Read{width}FromBus", read);

@@ -39,7 +39,7 @@ macro_rules! joined {
 
 const SOURCE: &str = joined!(
     Usings Adc Arithmetic Block Bus Chip Clock Core DebugCore DebugPort Dma Facts Flash Host I2c Memories Nvic
-    Pins Processor Rcc Rtc Spi SystemControl Timer Tracer Usart Waits Watchdogs
+    Orders Pins Processor Rcc Rtc Spi SystemControl Timer Tracer Usart Waits Watchdogs
 );
 /// What Renode's console is to be given, with a loopback port in `$port`.
 pub const SCRIPT: &str = "include @Platform.cs\nlogLevel 3\nemulation ServeMino $port\n";

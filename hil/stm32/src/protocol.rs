@@ -1,4 +1,4 @@
-//! What Renode and the runner say to each other. `renode/Host.cs` is the other end.
+//! What Renode and the runner say to each other. `renode/Host.cs` and `renode/Orders.cs` are the other end.
 //!
 //! Every message is a kind, a time in nanoseconds since the chip's power came, two numbers and some bytes. Renode sends
 //! records up to one that is a question. It then carries out orders up to [`Order::Go`] or [`Order::Boot`].

@@ -123,7 +123,7 @@ impl Bench {
 
     /// Has the UART on this TX pin send in no time, so that firmware with much to say does not spin meanwhile.
     pub fn hurry_uart(&self, tx: Pin) -> Result<(), Gone> {
-        self.order(Order::Cable, 0, [tx.0.into(), 0], &[])
+        self.order(Order::Cable, [tx.0.into(), 0], &[])
     }
 
     /// Reads whole words of memory or registers.
@@ -133,17 +133,17 @@ impl Bench {
 
     /// Writes to RAM, to flash or to whole registers.
     pub fn write(&self, address: u32, bytes: &[u8]) -> Result<(), Gone> {
-        self.order(Order::Write, 0, [address, 0], bytes)
+        self.order(Order::Write, [address, 0], bytes)
     }
 
     /// Pulls the reset pin low, or lets it go.
     pub fn hold_in_reset(&self, is_held: bool) -> Result<(), Gone> {
-        self.order(Order::Hold, 0, [is_held.into(), 0], &[])
+        self.order(Order::Hold, [is_held.into(), 0], &[])
     }
 
     /// Cuts the chip's power and restores it, with the reset pin low.
     pub fn power_up_in_reset(&self) -> Result<(), Gone> {
-        self.order(Order::Hold, 0, [1, 1], &[])
+        self.order(Order::Hold, [1, 1], &[])
     }
 
     /// Halts the core, as a debugger does, or lets it go on.
@@ -153,13 +153,13 @@ impl Bench {
 
     /// Closes or opens a switch from `pin` to ground.
     pub fn ground(&self, pin: Pin, is_closed: bool) -> Result<(), Gone> {
-        self.order(Order::Ground, 0, [pin.0.into(), is_closed.into()], &[])
+        self.order(Order::Ground, [pin.0.into(), is_closed.into()], &[])
     }
 
     /// Has `renode/Tracer.cs` close its file, and go on in this one if there is one. It traces everything, unless
     /// `marks` is the address of the link's.
     pub fn trace(&self, file: Option<&Path>, marks: u32) -> Result<(), Gone> {
-        self.order(Order::Trace, 0, [marks, 0], file.map_or(&[], |file| file.as_os_str().as_encoded_bytes()))
+        self.order(Order::Trace, [marks, 0], file.map_or(&[], |file| file.as_os_str().as_encoded_bytes()))
     }
 
     /// Grounds each pin at its time from now, and marks in the trace when that is and when `end` comes.
@@ -171,9 +171,9 @@ impl Bench {
         })
     }
 
-    fn order(&self, order: Order, nanos: u64, numbers: [u32; 2], bytes: &[u8]) -> Result<(), Gone> {
+    fn order(&self, order: Order, numbers: [u32; 2], bytes: &[u8]) -> Result<(), Gone> {
         let bytes = bytes.to_vec();
-        self.call(move |turn| drop(turn.ask(order, nanos, numbers, &bytes)))
+        self.call(move |turn| drop(turn.ask(order, 0, numbers, &bytes)))
     }
 
     fn call<T: Send + 'static>(
