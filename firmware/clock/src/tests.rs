@@ -28,6 +28,7 @@ fn a_blind_spin_steps_by_an_eighth_of_its_age_up_to_a_minute_until_it_is_woken()
     let steps = [(); 200].map(|()| next_step(&mut spin, Look::Other));
     assert_eq!(steps[8..11], [(1_000, 100_000), (1_000, 112_500), (1_000, 126_562)]);
     assert_eq!(steps[199], (1_000, 60_000_000_000));
+    assert_eq!(next_step(&mut { spin }, Look::Clock), (4, 100_000), "reading the clock ends its blindness");
     spin.wake();
     assert_eq!(next_step(&mut spin, Look::Other), (1_000, 1_000_000));
 }
