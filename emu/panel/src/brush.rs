@@ -41,13 +41,8 @@ impl Padded {
     }
 
     #[inline]
-    pub(crate) fn first(&self, count: usize) -> &[u32] {
-        &self.0[LANES..LANES + count]
-    }
-
-    #[inline]
-    pub(crate) fn as_rows(&self, width: usize, height: usize) -> Source<'_> {
-        Source { pixels: &self.0, first: LANES, stride: width, width, height }
+    pub(crate) fn as_rows(&self, skipped: usize, width: usize, height: usize) -> Source<'_> {
+        Source { pixels: &self.0, first: LANES + skipped, stride: width, width, height }
     }
 }
 
@@ -75,7 +70,7 @@ impl Effect {
 }
 
 /// Sets each target to `mix` of itself and its source.
-#[inline]
+#[inline(always)]
 pub(crate) fn mix_block(
     targets: &mut [u32],
     walk: Walk,
@@ -120,26 +115,35 @@ fn in_strips<const REVERSED: bool>(
     static MASKS: [[u32; LANES]; 2] = [[u32::MAX; LANES], [0; LANES]];
     let Source { pixels, width, .. } = source;
     let leftmost = if REVERSED { walk.first + 1 - width as isize } else { walk.first };
-    let (mut changed, mut bits) = ([0_u32; LANES], [0; LANES]);
-    for x in (0..width).step_by(LANES) {
+    let (mut same, mut bits, mut x) = ([0_u32; LANES], [0; LANES], 0);
+    let (Some(last_to), Some(last_from)) =
+        (targets.len().checked_sub(LANES), pixels.len().checked_sub(LANES))
+    else {
+        return one_by_one(targets, walk, source, mix);
+    };
+    while x < width {
         let mask = group(MASKS.as_flattened(), LANES.saturating_sub(width - x));
         let mut from = if REVERSED { source.first + width - x - LANES } else { source.first + x };
         let mut to = leftmost + x as isize;
         for _ in 0..source.height {
+            // This spares the four checks below.
+            assert!(to as usize <= last_to && from <= last_from, "the block has room beside it");
             let (mut row, sources, mut lane) = (group(targets, to as usize), group(pixels, from), 0);
             while lane < LANES {
                 let new = mix(row[lane], sources[if REVERSED { LANES - 1 - lane } else { lane }]);
                 let difference = (row[lane] ^ new) & mask[lane];
                 row[lane] ^= difference;
-                changed[lane] = changed[lane].wrapping_add((difference != 0) as u32);
+                same[lane] = same[lane].wrapping_add((difference == 0) as u32);
                 bits[lane] |= row[lane];
                 lane += 1;
             }
             targets[to as usize..][..LANES].copy_from_slice(&row);
             (to, from) = (to + walk.down, from + source.stride);
         }
+        x += LANES;
     }
-    Effect { changed: changed.iter().sum(), bits: bits.iter().fold(0, |all, bits| all | bits) }
+    let changed = (x * source.height) as u32 - same.iter().sum::<u32>();
+    Effect { changed, bits: bits.iter().fold(0, |all, bits| all | bits) }
 }
 
 #[inline(always)]
@@ -159,16 +163,20 @@ fn in_rows<const REVERSED: bool>(
     for y in 0..source.height {
         let row = &mut targets[(leftmost + y as isize * walk.down) as usize..][..width];
         let sources = &source.pixels[source.first + y * source.stride..][..width];
-        if width >= LEAST_WORTH_A_LOOK && repeats(sources, 1) && repeats(row, 1) {
+        if width >= LEAST_WORTH_A_LOOK && is_plain(sources) && is_plain(row) {
             effect.add(recolour(row, mix(row[0], sources[0])));
             continue;
         }
-        let mut x = 0;
+        // Counting what is the same takes one instruction fewer.
+        let (mut same, mut x) = (0_u32, 0);
         while x < width {
             let new = mix(row[x], sources[if REVERSED { width - 1 - x } else { x }]);
-            effect.set(&mut row[x], new);
+            same = same.wrapping_add((row[x] == new) as u32);
+            effect.bits |= new;
+            row[x] = new;
             x += 1;
         }
+        effect.changed += width as u32 - same;
     }
     effect
 }
@@ -199,10 +207,18 @@ fn one_by_one(targets: &mut [u32], walk: Walk, source: Source<'_>, mix: impl Fn(
 /// Lays columns that are `height` long out as rows.
 #[inline(never)]
 pub(crate) fn transpose(rows: &mut [u32], columns: &[u32], width: usize, height: usize) {
-    for (x, column) in (0..width).zip(columns.chunks_exact(height)) {
-        for (row, &colour) in rows.chunks_exact_mut(width).zip(column) {
-            row[x] = colour;
+    let column = |x: usize| &columns[x * height..][..height];
+    let mut x = 0;
+    while x + 4 <= width {
+        let (a, b, c, d, mut y) = (column(x), column(x + 1), column(x + 2), column(x + 3), 0);
+        while y < height {
+            rows[y * width + x..][..4].copy_from_slice(&[a[y], b[y], c[y], d[y]]);
+            y += 1;
         }
+        x += 4;
+    }
+    for x in x..width {
+        column(x).iter().enumerate().for_each(|(y, &colour)| rows[y * width + x] = colour);
     }
 }
 
@@ -215,29 +231,31 @@ pub(crate) fn keep_bits(pixels: &mut [u32], mask: u32) {
     }
 }
 
+/// A colour as its two halves lie in memory. Keeping to 16 bits lets twice as many pixels be done at once.
+pub(crate) type Halves = [u16; 2];
+
 /// Sets each colour from its pixel's bytes.
 #[inline(always)]
 pub(crate) fn convert<const N: usize>(
     colours: &mut [u32],
     pixels: &[[u8; N]],
-    colour: impl Fn([u8; N]) -> u32,
+    colour: impl Fn([u8; N]) -> Halves,
 ) {
     let count = pixels.len();
     let colours = &mut colours[..count];
-    if count >= LEAST_WORTH_A_LOOK && repeats(pixels.as_flattened(), N) {
-        return fill(colours, colour(pixels[0]));
+    if count >= LEAST_WORTH_A_LOOK && is_plain(pixels) {
+        return fill(colours, bytemuck::cast(colour(pixels[0])));
     }
-    let mut at = 0;
+    let (halves, mut at) = (&mut bytemuck::cast_slice_mut::<_, Halves>(colours)[..count], 0);
     while at < count {
-        colours[at] = colour(pixels[at]);
+        [halves[at][0], halves[at][1]] = colour(pixels[at]);
         at += 1;
     }
 }
 
 /// Every bit that any of them has.
 pub(crate) fn all_bits(pixels: &[u32]) -> u32 {
-    let (mut bits, mut at, count) =
-        (0, 0, if repeats(pixels, 1) { pixels.len().min(1) } else { pixels.len() });
+    let (mut bits, mut at, count) = (0, 0, if is_plain(pixels) { pixels.len().min(1) } else { pixels.len() });
     while at < count {
         bits |= pixels[at];
         at += 1;
@@ -245,10 +263,13 @@ pub(crate) fn all_bits(pixels: &[u32]) -> u32 {
     bits
 }
 
-/// Whether each item is the same as the one `period` before it.
-#[inline]
-pub(crate) fn repeats<T: PartialEq>(items: &[T], period: usize) -> bool {
-    items.len() <= period || items[period..] == items[..items.len() - period]
+/// Whether they are all the same. A glance at the ends spares most calls of `memcmp`.
+#[inline(always)]
+pub(crate) fn is_plain<T: PartialEq>(items: &[T]) -> bool {
+    match items {
+        [first, .., last] => first == last && items[1..] == items[..items.len() - 1],
+        _ => true,
+    }
 }
 
 fn fill(pixels: &mut [u32], colour: u32) {

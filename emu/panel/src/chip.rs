@@ -30,6 +30,8 @@ pub struct Chip {
     pub(crate) suspicion: Option<Diagnosis>,
     /// Whether what is left undone was cut short by a loss of power, and so is nobody's mistake.
     pub(crate) is_losing_power: bool,
+    /// Whether more data would be pixels that can raise no finding, and that no trace is waiting for.
+    pub(crate) is_filling_window: bool,
     wait: Option<Wait>,
     framing: Framing,
 }
@@ -57,8 +59,9 @@ impl Chip {
             busy_seen: None,
             suspicion: None,
             is_losing_power: false,
+            is_filling_window: false,
             wait: None,
-            framing: Framing::default(),
+            framing: Framing::NEW,
         }
     }
 

@@ -22,7 +22,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Chip, Glass, Level, Limit, Nanos, Order, Output, Source};
+use crate::{Chip, Glass, Level, Limit, Nanos, Order, Output, Short, Source};
 
 /// A display controller: it takes commands and data, and keeps pixels in the [`Chip`]'s memory.
 ///
@@ -56,6 +56,13 @@ pub trait Controller: Any + Send {
     /// Whether the last command asks for an answer, so that what is sent meanwhile only drives the clock.
     fn is_answering(&self) -> bool {
         false
+    }
+
+    /// Takes two or more of the first `shorts` in one go, if all they do is say where the next pixels land, and says
+    /// how many. Only the first, which is a command, may raise a finding. No trace is being kept.
+    #[doc(hidden)]
+    fn aim(&mut self, _shorts: &[Short], _chip: &mut Chip) -> usize {
+        0
     }
 
     /// Does what time alone has brought about, up to [`Chip::now`]. It is called before each picture is taken.

@@ -32,13 +32,21 @@ use crate::controller::counter::{Axis, Counter};
 use crate::controller::pixel_port::{Format, PixelPort};
 use crate::controller::scrolled_row;
 use crate::controller::tearing::Tearing;
-use crate::{Blank, Cause, Check, Chip, Controller, Glass, Level, Limits, Nanos, Order, Output, Scan};
+use crate::{Blank, Cause, Check, Chip, Controller, Glass, Level, Limits, Nanos, Order, Output, Scan, Short};
 
 /// The addresses of a window along one axis. Until its end is set, that is the end of the memory.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 struct Span {
     first: u32,
     last: Option<u32>,
+}
+
+impl From<[u8; 4]> for Span {
+    #[inline]
+    fn from(bytes: [u8; 4]) -> Self {
+        let both = u32::from_be_bytes(bytes);
+        Self { first: both >> 16, last: Some(both & 0xffff) }
+    }
 }
 
 /// What the supplies take a while to settle after.
@@ -241,10 +249,15 @@ impl Dcs {
         self.set_madctl(self.madctl);
     }
 
-    #[inline]
     fn rewind_counter(&mut self) {
+        self.open_window(self.columns, self.rows);
+    }
+
+    #[inline(always)]
+    fn open_window(&mut self, columns: Span, rows: Span) {
+        (self.columns, self.rows) = (columns, rows);
         let y_moves_first = (self.madctl & MV != 0) != self.has(Effect::ExchangeAxes);
-        let (x, y) = if y_moves_first { (self.rows, self.columns) } else { (self.columns, self.rows) };
+        let (x, y) = if y_moves_first { (rows, columns) } else { (columns, rows) };
         let axis = |span: Span, size: u32| Axis::new(span.first, span.last.unwrap_or(size - 1));
         self.port.counter =
             Counter { x: axis(x, self.memory_size.0), y: axis(y, self.memory_size.1), y_moves_first };
@@ -373,15 +386,26 @@ impl Controller for Dcs {
         // Every glyph and line of a drawing has a window, and it nearly always comes in one piece.
         if let (CASET | RASET, 0, &[a, b, c, d]) = (self.command, self.parameter_count, bytes) {
             self.parameter_count = bytes.len();
-            *self.span() = Span {
-                first: u16::from_be_bytes([a, b]).into(),
-                last: Some(u16::from_be_bytes([c, d]).into()),
-            };
+            *self.span() = [a, b, c, d].into();
             return;
         }
         for &byte in bytes.iter().take(self.parameters.len()) {
             self.take_parameter(byte, chip);
         }
+    }
+
+    fn aim(&mut self, shorts: &[Short], chip: &mut Chip) -> usize {
+        let Some(window @ [a, columns, b, rows, c]) = shorts.first_chunk() else { return 0 };
+        let is_next =
+            self.command == RAMWR && a.is_command(CASET) && b.is_command(RASET) && c.is_command(RAMWR);
+        let (true, Some(columns), Some(rows)) = (is_next, columns.as_data(), rows.as_data()) else {
+            return 0;
+        };
+        self.judge_pixel_bytes(chip);
+        self.port.close(chip);
+        chip.note_command(RASET);
+        self.open_window(columns.into(), rows.into());
+        window.len()
     }
 
     fn reset(&mut self) {

@@ -10,12 +10,12 @@ use serde::{Deserialize, Serialize};
 use crate::cause::Diagnosis;
 use crate::origin::Place;
 use crate::text::{Text, intern};
-use crate::{Cause, Check, Level, Mark, Nanos, Source};
+use crate::{Cause, Check, Level, Mark, Nanos, Short, Source};
 
 /// How many different warnings one check gives in a panel's life, and how many faults. A broken driver repeats
 /// itself.
 const MOST_PER_CHECK: usize = 8;
-const BYTES_BEFORE: u64 = 12;
+const BYTES_BEFORE: usize = 12;
 const BYTES_AFTER: usize = 6;
 
 /// One occasion on which a check tripped.
@@ -175,35 +175,28 @@ struct Record {
     untold_repeats: u64,
 }
 
-/// The last bytes and the level of D/C at each, in two shift registers with the newest lowest.
+/// The ends of the last transfers.
 #[derive(Clone, Default, Serialize, Deserialize)]
 struct Recent {
-    bytes: u128,
-    levels: u32,
-    /// How many there have been in all.
+    ring: [Short; BYTES_BEFORE.next_power_of_two()],
+    next: usize,
+    /// How many bytes there have been in all.
     count: u64,
 }
 
 impl Recent {
     #[inline(always)]
-    fn push(&mut self, dc: Level, bytes: &[u8]) {
-        let count = bytes.len().min(size_of::<u128>());
-        self.bytes = match bytes.last_chunk() {
-            Some(&last) => u128::from_be_bytes(last),
-            None => match *bytes {
-                [a] => self.bytes << 8 | a as u128,
-                [a, b] => self.bytes << 16 | u16::from_be_bytes([a, b]) as u128,
-                [a, b, c, d] => self.bytes << 32 | u32::from_be_bytes([a, b, c, d]) as u128,
-                _ => bytes.iter().fold(self.bytes, |recent, &byte| recent << 8 | u128::from(byte)),
-            },
-        };
-        self.levels = self.levels << count | (u32::from(dc == Level::High) * ((1 << count) - 1));
-        self.count += bytes.len() as u64;
+    fn push(&mut self, short: Short) {
+        self.ring[self.next % self.ring.len()] = short;
+        self.next = self.next.wrapping_add(1);
     }
 
     fn oldest_first(&self) -> Vec<(Level, u8)> {
-        let aged = |age: usize| (Level::from(self.levels >> age & 1 == 1), (self.bytes >> (8 * age)) as u8);
-        (0..self.count.min(BYTES_BEFORE) as usize).rev().map(aged).collect()
+        let (newer, older) = self.ring.split_at(self.next % self.ring.len());
+        let shorts = older.iter().chain(newer);
+        let mut bytes: Vec<_> =
+            shorts.flat_map(|it| it.bytes().iter().map(|&byte| (it.dc(), byte))).collect();
+        bytes.split_off(bytes.len().saturating_sub(BYTES_BEFORE))
     }
 }
 
@@ -275,7 +268,28 @@ impl Findings {
         if self.wants_bytes {
             self.complete_pending(dc, bytes);
         }
-        self.recent.push(dc, bytes);
+        if bytes.len() > Short::MOST {
+            self.recent.push(Short::new(dc, &bytes[..bytes.len() - Short::MOST]));
+        }
+        if !bytes.is_empty() {
+            self.recent.push(Short::new(dc, bytes));
+        }
+        self.recent.count += bytes.len() as u64;
+    }
+
+    /// Likewise, and counts their bytes.
+    #[inline(always)]
+    pub(crate) fn saw_shorts(&mut self, shorts: &[Short]) -> usize {
+        if self.wants_bytes {
+            shorts.iter().for_each(|short| self.complete_pending(short.dc(), short.bytes()));
+        }
+        let mut count = 0;
+        for short in shorts {
+            self.recent.push(*short);
+            count += short.bytes().len();
+        }
+        self.recent.count += count as u64;
+        count
     }
 
     #[cold]

@@ -12,7 +12,9 @@ const MOST_REGIONS: usize = 1024;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Detail {
-    /// The counts and the regions.
+    /// Only the counts.
+    Totals,
+    /// Also the regions.
     #[default]
     Counts,
     /// Also which pixels flickered.
@@ -31,7 +33,8 @@ pub struct Frame {
     pub bytes: u64,
     /// The pixels of the glass that differ from the frame before.
     pub changed_pixels: u64,
-    /// The parts of the glass that were written, in order: one for each run of pixels, up to 1,024.
+    /// The parts of the glass that were written, in order: one for each run of pixels, up to 1,024. With
+    /// [`Detail::Totals`] there are none.
     pub regions: Vec<Region>,
     /// The pixels of the glass that took a passing colour, as when a line is cleared and drawn again. What is
     /// written while the screen is blank does not count.
@@ -66,9 +69,9 @@ pub(crate) struct Tally {
     /// How many frames have gone before.
     number: u64,
     bytes: u64,
-    /// Since the last command.
-    data_bytes: u64,
     idle_bytes: u64,
+    /// Since the last command. Next to `bytes`, the two would be loaded as one, and wait for both their stores.
+    data_bytes: u64,
     /// `bytes` at the end of the last run.
     bytes_in_runs: u64,
     /// Still in the memory's coordinates.
@@ -90,9 +93,11 @@ impl Tally {
     /// Takes the same share of the data to be idle as of its pixels, which suits every format and controller.
     #[inline]
     pub(crate) fn add_effort(&mut self, Effort { sent, idle }: Effort) {
-        if idle > 0 {
-            self.idle_bytes += (u128::from(self.data_bytes) * u128::from(idle) / u128::from(sent)) as u64;
-        }
+        self.idle_bytes += match self.data_bytes.checked_mul(idle) {
+            Some(0) => 0,
+            Some(product) => product / sent,
+            None => (u128::from(self.data_bytes) * u128::from(idle) / u128::from(sent)) as u64,
+        };
     }
 
     #[inline]
@@ -123,7 +128,15 @@ impl Tally {
     }
 
     /// Ends the frame. `locate` says where on the glass a part of the memory is.
-    pub(crate) fn finish(&mut self, changed_pixels: u64, locate: impl Fn(Rect) -> Option<Rect>) -> Frame {
+    pub(crate) fn finish(
+        &mut self,
+        changed_pixels: u64,
+        detail: Detail,
+        locate: impl Fn(Rect) -> Option<Rect>,
+    ) -> Frame {
+        if detail < Detail::Counts {
+            self.runs.clear();
+        }
         let mut regions = Vec::with_capacity(self.runs.len());
         regions.extend(self.runs.drain(..).filter_map(|run| Some(Region { rect: locate(run.rect)?, ..run })));
         self.bytes_in_runs = 0;

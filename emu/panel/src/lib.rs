@@ -42,6 +42,7 @@ mod panel;
 mod picture;
 mod profile;
 mod rotation;
+mod short;
 mod text;
 mod trace;
 mod view;
@@ -61,5 +62,7 @@ pub use panel::{Panel, Remains, Start};
 pub use picture::{Picture, PictureError, Rect};
 pub use profile::{Profile, ProfileError};
 pub use rotation::{Hint, Rotation, UnknownRotation};
+#[doc(hidden)]
+pub use short::Short;
 pub use trace::{Trace, VcdWriter};
 pub use wire::{Level, Line, Nanos, Output, SpiSettings};

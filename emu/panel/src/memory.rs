@@ -8,7 +8,7 @@ use std::ops::Range;
 use self::cell::{CONTENT, FIRST_STAMP, FLICKERED, STAMP, overwritten};
 pub(crate) use self::cell::{UNWRITTEN, WHITE};
 use self::history::History;
-use crate::brush::{Effect, Padded, Walk, all_bits, keep_bits, mix_block, repeats, transpose};
+use crate::brush::{Effect, Padded, Walk, all_bits, is_plain, keep_bits, mix_block, transpose};
 use crate::{Origin, Picture, Profile, Rect, Start};
 
 /// With more than this, one box around them all is repainted.
@@ -127,19 +127,20 @@ impl Memory {
         self.origin = None;
     }
 
-    /// Fills `block` with the first of `colours`. Returns how many cells changed.
-    pub(crate) fn store(&mut self, block: Rect, order: Order, colours: &Padded) -> u32 {
+    /// Fills `block` with `colours`, less the first that are `skipped`.
+    #[inline(always)]
+    pub(crate) fn store(&mut self, block: Rect, order: Order, colours: &Padded, skipped: usize) {
         let (width, height, stride) = (block.width as usize, block.height as usize, self.width as isize);
         let (x, across) = if order.leftwards { (block.x + block.width - 1, -1) } else { (block.x, 1) };
         let (y, down) = if order.upwards { (block.y + block.height - 1, -stride) } else { (block.y, stride) };
         let mut walk = Walk { first: (y * self.width + x) as isize, across, down };
-        let mut source = colours.as_rows(width, height);
-        let pixels = colours.first(width * height);
+        let mut source = colours.as_rows(skipped, width, height);
+        let pixels = &source.pixels[source.first..][..width * height];
         if width == 1 {
             (walk.across, source.width, source.height) = (down, height, 1);
-        } else if order.by_columns && height > 1 && !repeats(pixels, 1) {
+        } else if order.by_columns && height > 1 && !is_plain(pixels) {
             transpose(self.rows.room_for(pixels.len()), pixels, width, height);
-            source = self.rows.as_rows(width, height);
+            source = self.rows.as_rows(0, width, height);
         }
         let stamp = self.stamp;
         let effect = mix_block(
@@ -149,11 +150,12 @@ impl Memory {
             #[inline(always)]
             move |cell, colour| overwritten(cell, colour, stamp),
         );
-        self.note(block, effect)
+        let changed = self.note(block, effect);
+        self.count(block.width * block.height, changed);
     }
 
     /// Stores one cell, and says whether it changed.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn store_one(&mut self, x: u32, y: u32, content: u32) -> bool {
         let (mut effect, cell) = (Effect::default(), &mut self.cells[(y * self.width + x) as usize]);
         effect.set(cell, overwritten(*cell, content, self.stamp));

@@ -4,6 +4,7 @@ mod account;
 mod judge;
 mod kept;
 mod remains;
+mod shorts;
 
 pub use remains::Remains;
 
@@ -20,6 +21,8 @@ use crate::{
 
 /// In the control byte of an I2C transfer: one byte follows, and then another control byte.
 const CONTINUATION: u8 = 0x80;
+/// So many bytes, and their colours, stay in the processor's nearest cache.
+const MOST_GATHERED: usize = 8192;
 
 /// The state in which a panel begins.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,8 +54,10 @@ pub struct Panel {
     spi_judged: bool,
     /// Whether CS has ever risen, or has been remarked on for not doing so.
     cs_is_driven: bool,
-    /// Which bytes have come as commands, until they have shown the driver to be for another controller.
-    commands_sent: Option<[bool; 256]>,
+    /// Whether the commands have shown the driver to be for another controller.
+    is_mistaken: bool,
+    /// Pixels that the controller has yet to be given. It takes many at once much faster than a few at a time.
+    gathered: Vec<u8>,
     reset_since: Nanos,
     tally: Tally,
     detail: Detail,
@@ -89,7 +94,8 @@ impl Panel {
             spi: None,
             spi_judged: true,
             cs_is_driven: false,
-            commands_sent: Some([false; 256]),
+            is_mistaken: false,
+            gathered: Vec::new(),
             reset_since: Nanos(0),
             tally: Tally::default(),
             detail: Detail::Counts,
@@ -264,6 +270,7 @@ impl Panel {
     /// Says that nothing more will be sent, so that what was left undone is reported, such as e-paper that was
     /// drawn to and not refreshed, or a screen that was switched on and never drawn to.
     pub fn finish(&mut self, at: Nanos) {
+        self.deliver_gathered();
         self.chip.now = at;
         self.chip.findings.is_at_rest = true;
         self.controller.finish(&mut self.chip);
@@ -321,6 +328,7 @@ impl Panel {
     /// Starts keeping a [`Trace`], which grows until it is taken.
     pub fn record(&mut self) {
         if self.chip.trace.is_none() {
+            self.deliver_gathered();
             self.chip.trace = Some(self.empty_trace());
         }
     }
@@ -361,27 +369,63 @@ impl Panel {
         if self.levels.get(Line::Reset) == Level::Low {
             self.ignore(Check::InReset, "reset was low", dc, bytes);
         } else if dc == Level::High {
-            self.tally.count_data(bytes.len());
-            self.chip.note_data(bytes);
-            if self.detail >= Detail::Patches {
-                self.deliver_with_origins(bytes);
-            } else {
-                self.controller.data(bytes, &mut self.chip);
-            }
+            self.deliver_data(bytes);
             self.chip.findings.saw(dc, bytes);
         } else {
-            self.end_run();
-            self.tally.count(bytes.len());
-            for &byte in bytes {
-                if let Some(sent) = &mut self.commands_sent {
-                    sent[usize::from(byte)] = true;
-                }
-                self.chip.end_wait();
-                self.chip.note_command(byte);
-                self.controller.command(byte, &mut self.chip);
-                self.chip.findings.saw(dc, &[byte]);
-            }
+            self.deliver_commands(bytes);
         }
+    }
+
+    #[inline(always)]
+    fn deliver_data(&mut self, bytes: &[u8]) {
+        self.tally.count_data(bytes.len());
+        self.chip.note_data(bytes);
+        if self.detail >= Detail::Patches {
+            self.deliver_with_origins(bytes);
+        } else if self.chip.is_filling_window && self.chip.memory.is_in_run() {
+            self.gather(bytes);
+        } else {
+            self.controller.data(bytes, &mut self.chip);
+        }
+    }
+
+    fn gather(&mut self, bytes: &[u8]) {
+        if self.gathered.len() + bytes.len() > MOST_GATHERED {
+            self.deliver_gathered();
+            self.chip.is_filling_window = true;
+        }
+        if bytes.len() > MOST_GATHERED {
+            self.controller.data(bytes, &mut self.chip);
+        } else {
+            self.gathered.extend_from_slice(bytes);
+        }
+    }
+
+    /// Call it before anything else reaches the controller or its memory.
+    #[inline]
+    fn deliver_gathered(&mut self) {
+        if !self.gathered.is_empty() {
+            self.controller.data(&self.gathered, &mut self.chip);
+            self.gathered.clear();
+        }
+        self.chip.is_filling_window = false;
+    }
+
+    #[inline]
+    fn deliver_commands(&mut self, bytes: &[u8]) {
+        self.end_run();
+        self.tally.count(bytes.len());
+        for &byte in bytes {
+            self.before_command(byte);
+            self.controller.command(byte, &mut self.chip);
+            self.chip.findings.saw(Level::Low, &[byte]);
+        }
+    }
+
+    #[inline(always)]
+    fn before_command(&mut self, byte: u8) {
+        self.chip.end_wait();
+        self.chip.note_command(byte);
     }
 
     #[cold]
@@ -392,6 +436,7 @@ impl Panel {
     }
 
     fn enter_reset(&mut self, at: Nanos) {
+        self.deliver_gathered();
         (self.chip.now, self.reset_since, self.chip.suspicion) = (at, at, None);
         self.controller.interrupt(&mut self.chip);
         self.controller.reset();

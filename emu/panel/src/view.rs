@@ -88,13 +88,23 @@ impl View {
         let darkened = if everything { self.darken(memory, scan.blank.is_some()) } else { 0 };
         let painted = match (scan.blank, scan.eight_colours) {
             (Some(_), _) => 0,
+            (None, true) => self.paint(memory, everything, move |_, cell| tone.apply(in_eight_colours(cell))),
+            (None, false) if tone.light | tone.hide != 0 => {
+                self.paint(memory, everything, move |_, cell| tone.apply(cell))
+            }
+            // Nearly every frame is one of these two, which take a third of the instructions.
+            (None, false) if self.glass.bgr => self.paint(
+                memory,
+                everything,
+                #[inline(always)]
+                move |_, cell| cell.swap_bytes() >> 8 ^ tone.invert,
+            ),
             (None, false) => self.paint(
                 memory,
                 everything,
                 #[inline(always)]
-                move |_, cell| tone.apply(cell),
+                move |_, cell| cell & WHITE ^ tone.invert,
             ),
-            (None, true) => self.paint(memory, everything, move |_, cell| tone.apply(in_eight_colours(cell))),
         };
         (darkened + painted).into()
     }

@@ -10,6 +10,7 @@ use spin::mutex::{SpinMutex, SpinMutexGuard};
 use crate::baton;
 use crate::glance::Glances;
 use crate::input::Change;
+use crate::outbox::Outbox;
 use crate::world::World;
 use crate::{ButtonState, Event, Hardware, Part};
 
@@ -32,6 +33,7 @@ struct Shared {
     /// Whether they have to be carried out at once, to be found in a backtrace.
     is_traced: bool,
     glances: Glances,
+    outbox: Outbox,
 }
 
 /// Looking and meddling, for tests.
@@ -115,6 +117,7 @@ impl Board {
             dc_edges: 0.into(),
             is_traced,
             glances: Glances::default(),
+            outbox: Outbox::new(),
         }))
     }
 
@@ -130,9 +133,15 @@ impl Board {
 
     #[inline(always)]
     pub(crate) fn lock_unpowered(&self) -> WorldGuard<'_> {
-        let mut guard = self.0.world.lock();
+        self.caught_up(self.0.world.lock())
+    }
+
+    /// Carries out what has been done without the lock.
+    #[inline(always)]
+    fn caught_up<'a>(&self, mut guard: WorldGuard<'a>) -> WorldGuard<'a> {
         let world = &mut *guard;
         self.0.glances.end(world);
+        self.0.outbox.close(world);
         world.display.catch_up_with_dc(self.0.dc_edges.load(Ordering::Relaxed), world.wire);
         guard
     }
@@ -140,6 +149,17 @@ impl Board {
     #[inline]
     pub(crate) fn glances(&self) -> &Glances {
         &self.0.glances
+    }
+
+    #[inline]
+    pub(crate) fn outbox(&self) -> &Outbox {
+        &self.0.outbox
+    }
+
+    /// The level that the firmware last gave D/C.
+    #[inline]
+    pub(crate) fn dc_level(&self) -> Level {
+        Level::from(self.0.dc_edges.load(Ordering::Relaxed) % 2 == 1)
     }
 
     #[inline]
@@ -159,7 +179,7 @@ impl Board {
 
     /// For looking at a board whose firmware may have died holding it.
     pub(crate) fn try_lock(&self) -> Option<WorldGuard<'_>> {
-        self.0.world.try_lock()
+        self.0.world.try_lock().map(|guard| self.caught_up(guard))
     }
 
     #[inline(always)]

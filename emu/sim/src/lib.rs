@@ -51,6 +51,7 @@ mod input;
 pub mod interrupt;
 mod options;
 mod orders;
+mod outbox;
 mod part;
 mod parts;
 mod process;

@@ -12,11 +12,16 @@ const RESERVED: u8 = 0x3f;
 
 const ONCE: Source = Source::Tolerated("a controller drops a stray byte");
 
-#[derive(Default)]
 pub(crate) struct Framing {
     due: Due,
     /// The first command that lacked its parameter, or the first bad control byte. One may be a harmless slip.
     first_slip: Option<u8>,
+    /// Which bytes have come as commands.
+    commands: [bool; 256],
+}
+
+impl Framing {
+    pub(super) const NEW: Self = Self { due: Due::Anything, first_slip: None, commands: [false; _] };
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -41,9 +46,14 @@ impl Chip {
 
     #[inline]
     pub(crate) fn note_command(&mut self, byte: u8) {
+        self.framing.commands[usize::from(byte)] = true;
         if let Due::Parameter(command) = std::mem::take(&mut self.framing.due) {
             self.report_missing_parameter(command, byte);
         }
+    }
+
+    pub(crate) fn has_had(&self, command: u8) -> bool {
+        self.framing.commands[usize::from(command)]
     }
 
     #[inline]

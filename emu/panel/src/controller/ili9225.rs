@@ -9,13 +9,15 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::counter::Counter;
 use super::pixel_port::{Format, PixelPort};
 use super::scrolled_row;
 use super::tearing::Tearing;
 use crate::cause::Diagnosis;
 use crate::trace::Unit;
 use crate::{
-    Blank, Cause, Check, Chip, Controller, Glass, Level, Limit, Limits, Nanos, Order, Output, Scan, Source,
+    Blank, Cause, Check, Chip, Controller, Glass, Level, Limit, Limits, Nanos, Order, Output, Scan, Short,
+    Source,
 };
 
 const WIDTH: u32 = 176;
@@ -148,8 +150,6 @@ impl Ili9225 {
                 let boosted = value & APON != 0 || value & PON_TO_PON2 == PON_TO_PON2;
                 self.supplied = boosted && value & VCI1_AND_AON == VCI1_AND_AON;
             }
-            COUNTER_X => self.port.counter.x.at = address,
-            COUNTER_Y => self.port.counter.y.at = address,
             SOFTWARE_RESET if value == RESET_KEY => self.reset(),
             GATE_SCAN => self.first_line = 8 * u32::from(value & SCN),
             SCROLL_LAST => self.scroll.last = address,
@@ -157,12 +157,23 @@ impl Ili9225 {
             SCROLL_STEP => self.scroll_step = address,
             PARTIAL_LAST => self.partial.last = address,
             PARTIAL_FIRST => self.partial.first = address,
-            WINDOW_LAST_X => self.port.counter.x.last = address,
-            WINDOW_FIRST_X => self.port.counter.x.first = address,
-            WINDOW_LAST_Y => self.port.counter.y.last = address,
-            WINDOW_FIRST_Y => self.port.counter.y.first = address,
-            _ => {}
+            index => self.address(index).into_iter().for_each(|register| *register = address),
         }
+    }
+
+    /// The register, if it is one of those that say where pixels land.
+    #[inline]
+    fn address(&mut self, index: u8) -> Option<&mut u32> {
+        let Counter { x, y, .. } = &mut self.port.counter;
+        Some(match index {
+            COUNTER_X => &mut x.at,
+            COUNTER_Y => &mut y.at,
+            WINDOW_LAST_X => &mut x.last,
+            WINDOW_FIRST_X => &mut x.first,
+            WINDOW_LAST_Y => &mut y.last,
+            WINDOW_FIRST_Y => &mut y.first,
+            _ => return None,
+        })
     }
 
     fn set_power_control(&mut self, value: u16, chip: &mut Chip) {
@@ -274,6 +285,32 @@ impl Controller for Ili9225 {
         }
     }
 
+    fn aim(&mut self, shorts: &[Short], chip: &mut Chip) -> usize {
+        let as_aim = |[index, value]: &[Short; 2]| {
+            let is_aim =
+                |index: &u8| matches!(*index, COUNTER_X | COUNTER_Y | WINDOW_LAST_X..=WINDOW_FIRST_Y);
+            Some((index.as_command().filter(is_aim)?, value.as_data::<2>()?[1]))
+        };
+        if self.is_in_standby() {
+            return 0;
+        }
+        let mut taken = 0;
+        while let Some((index, address)) = shorts[taken..].first_chunk().and_then(as_aim) {
+            if taken == 0 {
+                self.command(index, chip);
+            }
+            chip.note_command(index);
+            self.address(index).into_iter().for_each(|register| *register = address.into());
+            (self.index, taken) = (index, taken + 2);
+        }
+        if taken > 0 && shorts.get(taken).is_some_and(|next| next.is_command(PIXEL_PORT)) {
+            chip.note_command(PIXEL_PORT);
+            chip.log_command(PIXEL_PORT, const { register_name(PIXEL_PORT).unwrap() });
+            (self.index, taken) = (PIXEL_PORT, taken + 1);
+        }
+        taken
+    }
+
     fn reset(&mut self) {
         *self = Self::new(&self.glass);
     }
@@ -381,7 +418,8 @@ fn report_unknown(index: u8, chip: &mut Chip) {
     );
 }
 
-fn register_name(index: u8) -> Option<&'static str> {
+#[inline]
+const fn register_name(index: u8) -> Option<&'static str> {
     Some(match index {
         DRIVER_CODE => "driver code",
         DRIVER_OUTPUT => "driver output",

@@ -2,18 +2,24 @@
 
 mod format;
 
+use bytemuck::cast;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::format::Format;
 use self::format::{from_565, from_666, pack};
 use super::counter::{Axis, Counter};
-use crate::brush::{Padded, convert, widely};
+use crate::brush::{Halves, Padded, convert, widely};
 use crate::cause::Diagnosis;
 use crate::trace::Unit;
 use crate::{Cause, Check, Chip, Order, Rect, Source, diagnose};
 
 /// In a smaller window, the count of bytes can match another format by chance.
 const LEAST_TELLING_AREA: u64 = 64;
+
+/// The colours of so many pixels stay in the processor's cache.
+const MOST_AT_ONCE: usize = 8192;
+/// Transparent text and thin lines come as a window for every few pixels.
+const MOST_TAKEN_SINGLY: usize = 3;
 
 const COUNTER_SOURCE: Source = Source::Tolerated("ILI9225 datasheet V0.22, 8.2.18, note 1");
 const OVERHANG_SOURCE: Source =
@@ -70,20 +76,25 @@ impl PixelPort {
     }
 
     /// Notices when the bytes sent fill the window exactly, but in another format than the `register` sets.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn other_format(&self, register: &str) -> Option<Diagnosis> {
-        let Counter { x, y, y_moves_first } = self.counter;
         let other = if self.format == Format::Rgb565 { Format::Rgb666 } else { Format::Rgb565 };
         let area = self.counter.area();
+        if area < LEAST_TELLING_AREA || 8 * self.bytes_sent != area * other.bits_sent() {
+            return None;
+        }
+        self.diagnose_format(other, register)
+    }
+
+    #[cold]
+    fn diagnose_format(&self, other: Format, register: &str) -> Option<Diagnosis> {
+        let Counter { x, y, y_moves_first } = self.counter;
+        let (sent, taken) = (other.name(), self.format.name());
+        let evidence = format!(
+            "the bytes sent fill their window as {sent} pixels, and the pixel format ({register}) is {taken}"
+        );
         // Drivers overrun a window by a line, which in a window of two is half as much again.
-        let lines = if y_moves_first { x } else { y }.span();
-        (8 * self.bytes_sent == area * other.bits_sent() && area >= LEAST_TELLING_AREA && lines != 2).then(|| {
-            let (sent, taken) = (other.name(), self.format.name());
-            let evidence = format!(
-                "the bytes sent fill their window as {sent} pixels, and the pixel format ({register}) is {taken}"
-            );
-            Diagnosis::new(Cause::PixelFormat, evidence)
-        })
+        (if y_moves_first { x } else { y }.span() != 2).then(|| Diagnosis::new(Cause::PixelFormat, evidence))
     }
 
     /// Judges the pixels of a controller on which any command ends them.
@@ -113,6 +124,7 @@ impl PixelPort {
         chip.report_diagnosed(Check::HalfPixel, Check::HalfPixel.source(), detail, diagnosis);
     }
 
+    #[inline]
     pub(crate) fn write(&mut self, bytes: &[u8], chip: &mut Chip) {
         // Drivers pass through impossible windows while they set one, so it is judged only once it is used.
         let is_first = !std::mem::replace(&mut self.checked, true);
@@ -135,7 +147,7 @@ impl PixelPort {
     #[inline(never)]
     fn write_uncommon(&mut self, bytes: &[u8], chip: &mut Chip) {
         let is_bgr = self.bgr;
-        let colour = move |rgb: u32| if is_bgr { rgb.swap_bytes() >> 8 } else { rgb };
+        let colour = move |rgb| if is_bgr { cast(cast::<Halves, u32>(rgb).swap_bytes() >> 8) } else { rgb };
         let widened: Vec<[u8; 3]> = match self.format {
             Format::Rgb111 => {
                 let pixel = |bits: u8| [2, 1, 0].map(|shift| (bits >> shift & 1) * 0xff);
@@ -177,7 +189,7 @@ impl PixelPort {
     }
 
     pub(crate) fn order(&self) -> Order {
-        let Counter { x, y, y_moves_first } = self.counter;
+        let Counter { ref x, ref y, y_moves_first } = self.counter;
         Order {
             by_columns: y_moves_first,
             leftwards: x.counts_down != self.mirror_x,
@@ -185,11 +197,14 @@ impl PixelPort {
         }
     }
 
+    #[inline]
     fn check_window(&mut self, chip: &mut Chip) {
         let (width, height) = chip.memory_size();
-        let Counter { x, y, y_moves_first } = self.counter;
+        let Counter { ref x, ref y, y_moves_first } = self.counter;
         self.overhangs = false;
-        if !(x.fits(width) && y.fits(height)) {
+        let fits = x.fits(width) && y.fits(height);
+        chip.is_filling_window = fits && chip.trace.is_none();
+        if !fits {
             let (lines_fit, slow, lines) =
                 if y_moves_first { (y.fits(height), x, width) } else { (x.fits(width), y, height) };
             self.overhangs = lines_fit && slow.first <= slow.last && slow.at < lines;
@@ -197,14 +212,20 @@ impl PixelPort {
                 self.report_window(Check::WindowOutsideMemory.source(), chip);
             }
         } else if !(x.is_within_limits() && y.is_within_limits()) {
-            let detail = format_args!(
-                "the counter is at ({}, {}), outside its window of columns {x} and rows {y}",
-                x.at, y.at
-            );
-            let in_memory = x.at < width && y.at < height;
-            let source = if in_memory { COUNTER_SOURCE } else { Check::WindowOutsideMemory.source() };
-            chip.report_from(Check::WindowOutsideMemory, source, detail);
+            self.report_counter(chip);
         }
+    }
+
+    #[cold]
+    fn report_counter(&self, chip: &mut Chip) {
+        let (Counter { x, y, .. }, (width, height)) = (self.counter, chip.memory_size());
+        let detail = format_args!(
+            "the counter is at ({}, {}), outside its window of columns {x} and rows {y}",
+            x.at, y.at
+        );
+        let in_memory = x.at < width && y.at < height;
+        let source = if in_memory { COUNTER_SOURCE } else { Check::WindowOutsideMemory.source() };
+        chip.report_from(Check::WindowOutsideMemory, source, detail);
     }
 
     #[cold]
@@ -225,7 +246,7 @@ impl PixelPort {
         &mut self,
         mut bytes: &[u8],
         chip: &mut Chip,
-        colour: impl Fn([u8; N]) -> u32 + Copy,
+        colour: impl Fn([u8; N]) -> Halves + Copy,
     ) {
         while self.partial_length > 0 {
             let Some(&byte) = bytes.split_off_first() else { return };
@@ -234,14 +255,8 @@ impl PixelPort {
             }
         }
         let (pixels, rest) = bytes.as_chunks();
-        // Transparent text and thin lines come as a window for each pixel.
-        if let &[pixel] = pixels
-            && let Some(Place { cells, .. }) = self.place(1, chip.memory_size())
-        {
-            chip.log_values(Unit::Pixel(N), &pixel);
-            let has_changed = chip.memory.store_one(cells.x, cells.y, colour(pixel));
-            chip.memory.count(1, has_changed.into());
-            self.counter.advance(1);
+        if pixels.len() <= MOST_TAKEN_SINGLY {
+            pixels.iter().for_each(|&pixel| self.store_one(pixel, chip, colour));
         } else {
             self.store(pixels, chip, colour);
         }
@@ -251,65 +266,78 @@ impl PixelPort {
         self.partial_length = rest.len();
     }
 
+    #[inline(always)]
+    fn store_one<const N: usize>(
+        &mut self,
+        pixel: [u8; N],
+        chip: &mut Chip,
+        colour: impl Fn([u8; N]) -> Halves + Copy,
+    ) {
+        let (Counter { x, y, .. }, (width, height)) = (&self.counter, chip.memory_size());
+        if x.at >= width || y.at >= height {
+            return self.store(&[pixel], chip, colour);
+        }
+        let mirrored = |at, size, is_mirrored| if is_mirrored { size - 1 - at } else { at };
+        let (x, y) = (mirrored(x.at, width, self.mirror_x), mirrored(y.at, height, self.mirror_y));
+        chip.log_values(Unit::Pixel(N), &pixel);
+        let has_changed = chip.memory.store_one(x, y, cast(colour(pixel)));
+        chip.memory.count(1, has_changed.into());
+        self.counter.advance(1);
+    }
+
+    #[inline(never)]
     fn store<const N: usize>(
         &mut self,
-        mut pixels: &[[u8; N]],
+        pixels: &[[u8; N]],
         chip: &mut Chip,
-        colour: impl Fn([u8; N]) -> u32 + Copy,
+        colour: impl Fn([u8; N]) -> Halves + Copy,
     ) {
         chip.log_values(Unit::Pixel(N), pixels.as_flattened());
-        while !pixels.is_empty() {
-            if let Some((block, order)) = self.whole_lines(pixels.len(), chip.memory_size()) {
-                let (lines, rest) = pixels.split_at((block.width * block.height) as usize);
-                self.store_block(block, lines, chip, colour);
-                let Counter { x, y, .. } = &mut self.counter;
-                if order.by_columns {
-                    x.advance(block.width)
-                } else {
-                    y.advance(block.height)
-                };
-                pixels = rest;
-                continue;
-            }
-            let (line, rest) = pixels.split_at(pixels.len().min(self.counter.fast().room() as usize));
-            if let Some(place) = self.place(line.len() as u32, chip.memory_size()) {
-                let kept =
-                    &line[place.skipped as usize..][..(place.cells.width * place.cells.height) as usize];
-                self.store_block(place.cells, kept, chip, colour);
-            } else if std::mem::take(&mut self.overhangs) {
-                self.report_window(Check::WindowOutsideMemory.source(), chip);
-            }
-            self.counter.advance(line.len() as u32);
-            pixels = rest;
+        for batch in pixels.chunks(MOST_AT_ONCE) {
+            let colours = self.colours.room_for(batch.len());
+            widely(
+                #[inline(always)]
+                || convert(colours, batch, colour),
+            );
+            self.store_colours(batch.len(), chip);
         }
     }
 
-    fn store_block<const N: usize>(
-        &mut self,
-        block: Rect,
-        pixels: &[[u8; N]],
-        chip: &mut Chip,
-        colour: impl Fn([u8; N]) -> u32 + Copy,
-    ) {
-        let (order, memory) = (self.order(), &mut chip.memory);
-        let changed = if let [pixel] = *pixels {
-            memory.store_one(block.x, block.y, colour(pixel)).into()
-        } else {
-            let colours = self.colours.room_for(pixels.len());
-            widely(
-                #[inline(always)]
-                || convert(colours, pixels, colour),
-            );
-            memory.store(block, order, &self.colours)
-        };
-        memory.count(pixels.len() as u32, changed);
+    fn store_colours(&mut self, count: usize, chip: &mut Chip) {
+        let (order, size, mut done) = (self.order(), chip.memory_size(), 0);
+        while done < count {
+            let (length, place) = match self.whole_lines(count - done, size) {
+                Some(cells) => {
+                    let Counter { x, y, .. } = &mut self.counter;
+                    if order.by_columns {
+                        x.advance(cells.width)
+                    } else {
+                        y.advance(cells.height)
+                    };
+                    (cells.width * cells.height, Some(Place { cells, skipped: 0 }))
+                }
+                None => {
+                    let length = self.counter.fast().room().min((count - done) as u32);
+                    let place = self.place(length, size);
+                    if place.is_none() && std::mem::take(&mut self.overhangs) {
+                        self.report_window(Check::WindowOutsideMemory.source(), chip);
+                    }
+                    self.counter.advance(length);
+                    (length, place)
+                }
+            };
+            if let Some(Place { cells, skipped }) = place {
+                chip.memory.store(cells, order, &self.colours, done + skipped as usize);
+            }
+            done += length as usize;
+        }
     }
 
     /// The two or more whole lines of the window that the next `count` pixels fill. The lines of a glyph or a
     /// tile are so short that finding the place of each would cost more than storing it.
     #[inline]
-    fn whole_lines(&self, count: usize, (width, height): (u32, u32)) -> Option<(Rect, Order)> {
-        let Counter { x, y, y_moves_first } = self.counter;
+    fn whole_lines(&self, count: usize, (width, height): (u32, u32)) -> Option<Rect> {
+        let Counter { ref x, ref y, y_moves_first } = self.counter;
         let (fast, slow) = if y_moves_first { (y, x) } else { (x, y) };
         let length = fast.room();
         if count < 2 * length as usize
@@ -317,20 +345,22 @@ impl PixelPort {
         {
             return None;
         }
-        let lines = (count / length as usize).min(slow.room() as usize) as u32;
+        // Most often the window is filled, and a division is slow.
+        let lines =
+            if count >= (length * slow.room()) as usize { slow.room() } else { count as u32 / length };
         let (columns, rows) = if y_moves_first { (lines, length) } else { (length, lines) };
-        let corner = |axis: Axis, span, size, is_mirrored| {
+        let corner = |axis: &Axis, span, size, is_mirrored| {
             let lowest = if axis.counts_down { axis.at + 1 - span } else { axis.at };
             if is_mirrored { size - lowest - span } else { lowest }
         };
         let (left, top) = (corner(x, columns, width, self.mirror_x), corner(y, rows, height, self.mirror_y));
-        Some((Rect { x: left, y: top, width: columns, height: rows }, self.order()))
+        Some(Rect { x: left, y: top, width: columns, height: rows })
     }
 
     /// Where the next `count` pixels go, all on one line. Those outside the memory are dropped.
     #[inline]
     fn place(&self, count: u32, (width, height): (u32, u32)) -> Option<Place> {
-        let Counter { x, y, y_moves_first } = self.counter;
+        let Counter { ref x, ref y, y_moves_first } = self.counter;
         let (x, y) = ((x, width, self.mirror_x), (y, height, self.mirror_y));
         let ((fast, fast_size, fast_mirrored), (slow, slow_size, slow_mirrored)) =
             if y_moves_first { (y, x) } else { (x, y) };
@@ -367,7 +397,7 @@ mod tests {
     fn two_or_more_whole_lines_go_as_a_block() {
         let mut port = PixelPort::new((20, 20), Format::Rgb565);
         (port.counter.x, port.counter.y) = (Axis::new(4, 9), Axis::new(10, 13));
-        let block = |port: &PixelPort, count| port.whole_lines(count, (20, 20)).map(|(block, _)| block);
+        let block = |port: &PixelPort, count| port.whole_lines(count, (20, 20));
         let rows = |height| Some(Rect { x: 4, y: 10, width: 6, height });
         assert_eq!(
             [5, 11, 12, 23, 99].map(|count| block(&port, count)),

@@ -41,7 +41,7 @@ impl Dcs {
         );
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn other_format(&self, chip: &Chip) -> Option<Diagnosis> {
         // One library fills the screen before it has set the controller up, to no effect.
         let diagnosis = self.port.other_format("COLMOD").filter(|_| !self.asleep)?;
@@ -49,7 +49,7 @@ impl Dcs {
         Some(if is_impossible { diagnosis.remedied(SEND_666) } else { diagnosis })
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn judge_pixel_bytes(&mut self, chip: &mut Chip) {
         if let Some(diagnosis) = self.other_format(chip) {
             let source = match self.refused_565 {

@@ -34,7 +34,7 @@ impl Panel {
         self.chip.findings.is_at_rest = false;
 
         let number = self.tally.number();
-        let mut frame = self.tally.finish(changed_pixels, |cells| self.view.locate(cells));
+        let mut frame = self.tally.finish(changed_pixels, self.detail, |cells| self.view.locate(cells));
         self.add_flicker(&mut frame);
         if self.detail >= Detail::Patches {
             frame.changes = self.changes(number, &frame, everything);
@@ -45,6 +45,7 @@ impl Panel {
 
     /// Says how much to tell of each later frame. Origins are known for what is written from now on.
     pub fn set_detail(&mut self, detail: Detail) {
+        self.deliver_gathered();
         (self.detail, self.stock) = (detail, None);
         self.chip.memory.keep_origins(detail >= Detail::Patches);
     }
@@ -77,6 +78,7 @@ impl Panel {
     /// Ends the run of pixels, because a command has come or the frame is over.
     #[inline]
     pub(super) fn end_run(&mut self) {
+        self.deliver_gathered();
         if self.chip.memory.is_in_run() || self.chip.memory.effort.sent > 0 {
             self.account_for_run();
         }

@@ -24,8 +24,8 @@ impl Panel {
     /// Looks for the reason for unknown commands.
     pub(super) fn judge_commands(&mut self) {
         if self.chip.findings.count(Check::UnknownCommand) > 0
-            && let Some((sent, part)) = self.commands_sent.as_ref().zip(self.profile.part())
-            && let Some((other, telling)) = part.mistaken_for(|command| sent[usize::from(command)])
+            && let Some(part) = self.profile.part().filter(|_| !self.is_mistaken)
+            && let Some((other, telling)) = part.mistaken_for(|command| self.chip.has_had(command))
         {
             let telling: Vec<_> = telling.iter().map(|command| format!("{command:02X}h")).collect();
             let evidence = format!(
@@ -37,7 +37,7 @@ impl Panel {
             self.chip.report_cause(check, check.source(), Diagnosis::new(Cause::OtherController, evidence));
             // A related chip's driver often works, so what was seen of the drawing itself explains more.
             self.chip.suspicion = earlier.or(self.chip.suspicion.take());
-            self.commands_sent = None;
+            self.is_mistaken = true;
         }
     }
 

@@ -23,6 +23,8 @@ pub struct OutputPin {
     level: Level,
 }
 
+// A tag of its own is quicker to test, twice for each command.
+#[repr(u8)]
 pub(crate) enum Wire {
     Display(Line),
     /// A bit of the display's parallel bus.

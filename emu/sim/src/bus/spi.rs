@@ -167,6 +167,23 @@ impl SpiDevice {
         assert!(slot.is_on_spi(), "the part {:?} is not on the SPI bus", slot.name);
         Self { board: board.clone(), lane, part: Some(index) }
     }
+
+    #[inline(never)]
+    fn transact(&mut self, operations: &mut [Operation<'_, u8>]) -> Result<(), SpiError> {
+        if self.part.is_some() && operations.iter().any(reads) {
+            drop(runtime::look(&self.board, Look::Other));
+        }
+        runtime::on_bus(&self.board, |world| match (self.part, &*operations) {
+            // Nearly every transaction is this.
+            (None, [Operation::Write(words)]) if world.selected_parts == 0 && world.display.is_clear() => {
+                world.before_display_data(words);
+                world.display.transaction(words, &mut world.wire);
+                self.board.outbox().open(world);
+                Ok(())
+            }
+            _ => world.transact(&mut self.lane, self.part, operations),
+        })
+    }
 }
 
 impl ErrorType for SpiDevice {
@@ -174,19 +191,14 @@ impl ErrorType for SpiDevice {
 }
 
 impl spi::SpiDevice for SpiDevice {
+    #[inline]
     fn transaction(&mut self, operations: &mut [Operation<'_, u8>]) -> Result<(), SpiError> {
-        if self.part.is_some() && operations.iter().any(reads) {
-            drop(runtime::look(&self.board, Look::Other));
-        }
-        runtime::on_bus(&self.board, |world| match (self.part, &*operations) {
-            // Nearly every transaction is this, and a glyph takes six.
-            (None, [Operation::Write(words)]) if world.selected_parts == 0 && world.display.is_clear() => {
-                world.before_display_data(words);
-                world.display.transaction(words, &mut world.wire);
+        match (self.part, &*operations) {
+            (None, [Operation::Write(words)]) if self.board.outbox().post(self.board.dc_level(), words) => {
                 Ok(())
             }
-            _ => world.transact(&mut self.lane, self.part, operations),
-        })
+            _ => self.transact(operations),
+        }
     }
 }
 

@@ -100,9 +100,9 @@ impl Connection {
         let _ = stream::encode(&[], message).and_then(|bytes| self.input.write_all(&bytes));
     }
 
-    /// With no core to spare, being woken for each reply would cost more than the reply. So many more are to come.
+    /// Watching for each reply, or being woken for it, would slow the firmware. So many more are to come.
     pub(super) fn let_replies_gather(&self, coming: usize) {
-        if coming >= FEWEST_WORTH_A_NAP && self.output.buffer().is_empty() && is_crowded() {
+        if coming >= FEWEST_WORTH_A_NAP && self.output.buffer().is_empty() {
             std::thread::sleep(QUICKEST_REPLY.saturating_mul(coming.min(MOST_IN_A_NAP) as u32));
         }
     }

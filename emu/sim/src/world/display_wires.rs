@@ -5,7 +5,7 @@
 //! when they leave.
 
 use mino_clock::nanos_for_bits as wire_nanos;
-use mino_panel::{Check, Level, Line, Mark, Nanos, Panel, SpiSettings};
+use mino_panel::{Check, Level, Line, Mark, Nanos, Panel, Short, SpiSettings};
 
 use crate::Hardware;
 
@@ -23,7 +23,9 @@ const STROBE_NANOS: u64 = 100;
 pub(crate) struct DisplayWires {
     pub(crate) panel: Panel,
     pub(crate) fail_after: Option<usize>,
-    byte_nanos: u64,
+    pub(super) byte_nanos: u64,
+    /// Kept only to spare an allocation.
+    pub(super) shorts: Vec<Short>,
     in_flight: Vec<u8>,
     /// When the first byte in flight begins to leave.
     departure: Nanos,
@@ -48,6 +50,7 @@ impl DisplayWires {
             panel,
             fail_after: None,
             byte_nanos: wire_nanos(8, hardware.spi_hz()),
+            shorts: Vec::new(),
             in_flight: Vec::with_capacity(FIFO_BYTES),
             departure: Nanos(0),
             lag: Nanos(0),
@@ -129,6 +132,10 @@ impl DisplayWires {
     /// Carries out the edges of D/C up to the one that has this number. Odd ones rise.
     #[inline]
     pub(crate) fn catch_up_with_dc(&mut self, edges: u64, now: Nanos) {
+        if self.dc_edges + 2 < edges && self.is_clear() && self.panel.takes_shorts() {
+            // Nothing is left to show these.
+            self.dc_edges = edges - 1;
+        }
         while self.dc_edges < edges {
             self.dc_edges += 1;
             self.set_line(Line::DataCommand, Level::from(self.dc_edges % 2 == 1), now);

@@ -11,6 +11,7 @@ mod log;
 mod marks;
 mod samples;
 pub(crate) mod schedule;
+mod shorts;
 mod striding;
 
 use std::time::Duration;

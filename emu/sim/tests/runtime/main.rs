@@ -3,6 +3,7 @@
 mod costs;
 mod frames;
 mod interrupts;
+mod shorts;
 mod spins;
 mod tasks;
 mod threads;

@@ -170,7 +170,7 @@ impl Watcher for Follower<'_> {
     }
 
     fn detail(&self) -> Detail {
-        if self.camera.is_some() { Detail::Patches } else { Detail::Counts }
+        if self.camera.is_some() { Detail::Patches } else { Detail::Totals }
     }
 
     fn step(&mut self, at_ms: u64, number: usize, step: &Step) {

@@ -230,5 +230,7 @@ fn open_emulator(device: &Device, setup: &Setup) -> Result<Emulator, Fault> {
     let mut options = Options::default();
     options.record_trace = setup.record_trace;
     options.hang_timeout.take_if(|_| setup.no_hang_timers);
+    // Each boot asks for more, if its watcher wants it.
+    options.detail = mino_panel::Detail::Totals;
     Ok(Emulator::with_options(&device.with_fresh_ram()?, options))
 }

@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::brush::Halves;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Format {
     /// Two pixels in the low six bits of a byte.
@@ -37,21 +39,31 @@ impl Format {
     }
 }
 
-/// Widens each channel by repeating its top bits. Keeping to 16 bits lets twice as many pixels be done at once.
+/// Widens each channel by repeating its top bits.
 #[inline(always)]
-pub(super) fn from_565<const BGR: bool>([high, low]: [u8; 2]) -> u32 {
+pub(super) fn from_565<const BGR: bool>([high, low]: [u8; 2]) -> Halves {
     let word = (high as u16) << 8 | low as u16;
-    pack::<BGR>(((word >> 11) * 0x21) >> 2, ((word >> 5 & 0x3f) * 0x41) >> 4, ((word & 0x1f) * 0x21) >> 2)
+    pack::<BGR>(widen_five(word & 0xf800), word >> 3 & 0xfc | word >> 9 & 0x03, widen_five(word << 11))
+}
+
+/// From the top of a word. The high half of a product is one instruction.
+#[inline(always)]
+fn widen_five(bits: u16) -> u16 {
+    ((bits as u32 * 0x108) >> 16) as u16
 }
 
 #[inline(always)]
-pub(super) fn from_666<const BGR: bool>([red, green, blue]: [u8; 3]) -> u32 {
-    let colour = pack::<BGR>(red as u16, green as u16, blue as u16);
-    colour & 0xfc_fcfc | colour >> 6 & 0x03_0303
+pub(super) fn from_666<const BGR: bool>([red, green, blue]: [u8; 3]) -> Halves {
+    pack::<BGR>(widen_six(red), widen_six(green), widen_six(blue))
 }
 
 #[inline(always)]
-pub(super) fn pack<const BGR: bool>(red: u16, green: u16, blue: u16) -> u32 {
+fn widen_six(bits: u8) -> u16 {
+    (bits & 0xfc | bits >> 6) as u16
+}
+
+#[inline(always)]
+pub(super) fn pack<const BGR: bool>(red: u16, green: u16, blue: u16) -> Halves {
     let (first, last) = if BGR { (blue, red) } else { (red, blue) };
-    (first as u32) << 16 | (green << 8 | last) as u32
+    if cfg!(target_endian = "little") { [green << 8 | last, first] } else { [first, green << 8 | last] }
 }
