@@ -5,17 +5,17 @@ for (const slider of document.querySelectorAll(".slider")) {
     input.value = share;
     stack.style.setProperty("--cut", `${input.value}%`);
   };
-  const follow = event => {
+  let before, start;
+  const follow = ({ clientX, clientY, pointerType }) => {
     const box = stack.getBoundingClientRect();
-    cutAt(100 * (event.clientX - box.left) / box.width);
+    const isScrolling = pointerType === "touch" && Math.abs(clientY - start.clientY) > Math.abs(clientX - start.clientX);
+    cutAt(isScrolling ? before : 100 * (clientX - box.left) / box.width);
   };
-  let before;
   stack.onpointerdown = event => {
-    before = input.value;
+    [before, start] = [input.value, event];
     stack.setPointerCapture(event.pointerId);
   };
-  stack.onpointermove = event => stack.hasPointerCapture(event.pointerId) && follow(event);
-  stack.onpointerup = follow;
+  stack.onpointermove = stack.onpointerup = event => stack.hasPointerCapture(event.pointerId) && follow(event);
   stack.onpointercancel = () => cutAt(before);
   input.oninput = () => cutAt(input.value);
   for (const button of slider.querySelectorAll("button")) button.onclick = () => cutAt(button.value);

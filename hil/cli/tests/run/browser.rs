@@ -1,4 +1,4 @@
-//! `--html` in a real browser, driven through WebDriver.
+//! `--html` in a real browser, driven through WebDriver: Chromium, or Firefox if `MINO_FIREFOX` is set.
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{Ipv4Addr, TcpStream};
@@ -15,28 +15,39 @@ use crate::reports::AWKWARD_NAME;
 pub(crate) struct Browser {
     port: u16,
     session: String,
+    is_firefox: bool,
     _driver: Running,
 }
 
 impl Browser {
     pub(crate) fn open(page: &Path) -> Self {
-        const STARTED: &str = "started successfully on port ";
-        let mut driver = Running::start(Command::new("chromedriver").arg("--port=0"));
-        driver.wait_for(STARTED);
-        let port = driver.output().split_once(STARTED).unwrap().1.split('.').next().unwrap().parse().unwrap();
-        let mut browser = Self { port, session: String::new(), _driver: driver };
-        // CI runs as root, where Chromium has no sandbox. No name resolves, so nothing leaves the machine.
-        let flags = [
-            "--headless",
-            "--no-sandbox",
-            "--host-resolver-rules=MAP * ~NOTFOUND",
-            "--window-size=1100,1200",
-        ];
-        let session = browser.call(
-            "POST",
-            "",
-            &json!({ "capabilities": { "alwaysMatch": { "goog:chromeOptions": { "args": flags }, "timeouts": { "script": null } } } }),
-        );
+        let is_firefox = std::env::var_os("MINO_FIREFOX").is_some();
+        // No name resolves in either, so nothing leaves the machine.
+        let (command, started, mut wanted): (&[_], _, _) = if is_firefox {
+            let options = json!({
+                "args": ["--headless", "--width=1100", "--height=1200"],
+                "prefs": { "network.dns.disabled": true, "ui.useOverlayScrollbars": 1 },
+            });
+            let command = &["geckodriver", "--port=0", "--websocket-port=0"];
+            (command, "Listening on 127.0.0.1:", json!({ "moz:firefoxOptions": options }))
+        } else {
+            // CI runs as root, where Chromium has no sandbox.
+            let flags = [
+                "--headless",
+                "--no-sandbox",
+                "--host-resolver-rules=MAP * ~NOTFOUND",
+                "--window-size=1100,1200",
+            ];
+            let wanted = json!({ "goog:chromeOptions": { "args": flags } });
+            (&["chromedriver", "--port=0"], "started successfully on port ", wanted)
+        };
+        let mut driver = Running::start(Command::new(command[0]).args(&command[1..]));
+        driver.wait_for(started);
+        let output = driver.output();
+        let port = output.split_once(started).unwrap().1.split(['.', '\n']).next().unwrap().parse().unwrap();
+        let mut browser = Self { port, session: String::new(), is_firefox, _driver: driver };
+        wanted["timeouts"] = json!({ "script": 600_000 });
+        let session = browser.call("POST", "", &json!({ "capabilities": { "alwaysMatch": wanted } }));
         browser.session =
             format!("/{}", session["sessionId"].as_str().unwrap_or_else(|| panic!("{session}")));
         browser.call("POST", "/url", &json!({ "url": format!("file://{}", page.display()) }));
@@ -45,6 +56,14 @@ impl Browser {
 
     /// Makes the window that of a phone, and loads the page again.
     pub(crate) fn become_phone(&self) {
+        if self.is_firefox {
+            // Its window cannot be made so narrow, but a frame can.
+            self.evaluate(
+                "document.body.innerHTML = `<iframe src='${location}?' width=390 height=844 style='border: 0'>`",
+            );
+            self.call("POST", "/frame", &json!({ "id": 0 }));
+            return;
+        }
         let size = json!({ "width": 390, "height": 844, "deviceScaleFactor": 1, "mobile": true });
         self.devtools("Emulation.setDeviceMetricsOverride", size);
         self.devtools("Emulation.setTouchEmulationEnabled", json!({ "enabled": true }));
@@ -59,8 +78,9 @@ impl Browser {
         let (mut stream, body) =
             (TcpStream::connect((Ipv4Addr::LOCALHOST, self.port)).unwrap(), body.to_string());
         let head = format!(
-            "{method} /session{}{path} HTTP/1.1\r\nHost: localhost\r\nContent-Length: {}",
+            "{method} /session{}{path} HTTP/1.1\r\nHost: localhost:{}\r\nContent-Length: {}",
             self.session,
+            self.port,
             body.len()
         );
         stream.write_all(format!("{head}\r\n\r\n{body}").as_bytes()).unwrap();

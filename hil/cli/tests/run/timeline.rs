@@ -149,8 +149,8 @@ fn the_whole_reference_game_fits_in_five_megabytes() {
 
     // Some of these frames are the last of a reel.
     page.0.point_at(".shows-flicker", [0.5, 0.5], true);
-    let counts = page.0.evaluate(&format!("({EACH_FRAME})(timelines[0])"));
-    let counts: Vec<(u64, u64, f64)> = serde_json::from_value(counts).unwrap();
+    let counts = page.0.evaluate(&format!("({EACH_FRAME})(name => document.querySelector(`.timeline .${{name}}`))"));
+    let counts: Vec<(u64, u64, f64)> = serde_json::from_value(counts.clone()).unwrap_or_else(|_| panic!("{counts}"));
     assert!(counts.len() as u64 > frames && counts.iter().any(|&(stated, ..)| stated > 0));
     for (frame, &(stated, tinted, top)) in counts.iter().enumerate() {
         assert_eq!((tinted, top), (stated, counts[0].2), "frame {frame}");
@@ -169,13 +169,14 @@ fn the_whole_reference_game_fits_in_five_megabytes() {
 }
 
 /// For each frame: the pixels that are said to flicker, those that are tinted, and where the picture stands.
-const EACH_FRAME: &str = "timeline => timeline.frames.map((_, index) => {
-    timeline.go(timeline.frameEnd(index));
-    const stated = timeline.part('cost').textContent.replaceAll(',', '').match(/(\\d+) pixels? flickered/)?.[1] ?? 0;
-    const tint = timeline.part('tint').getContext('2d').getImageData(0, 0, 176, 220).data;
+const EACH_FRAME: &str = "part => Array.from({ length: +part('scrubber').max + 1 }, (_, index) => {
+    part('scrubber').value = index;
+    part('scrubber').dispatchEvent(new Event('input'));
+    const stated = part('cost').textContent.replaceAll(',', '').match(/(\\d+) pixels? flickered/)?.[1] ?? 0;
+    const tint = part('tint').getContext('2d').getImageData(0, 0, 176, 220).data;
     let tinted = 0;
     for (let at = 3; at < tint.length; at += 4) if (tint[at]) tinted++;
-    return [+stated, tinted, timeline.part('glass').getBoundingClientRect().top + scrollY];
+    return [+stated, tinted, part('glass').getBoundingClientRect().top + scrollY];
 })";
 
 #[test]
