@@ -66,7 +66,12 @@ impl Compiler {
             _ => {}
         }
 
-        if let Ok(flags) = fs::read_to_string(Path::new(&package).join(FLAGS)) {
+        let flags = fs::read_to_string(Path::new(&package).join(FLAGS));
+        if name == "mino_sim" || flags.is_ok() {
+            // Optimising these would double the first build. Inlining alone costs nothing, and halves a transfer's time.
+            self.arguments.extend(["-Zinline-mir=yes", "-Zmir-opt-level=2"].map(OsString::from));
+        }
+        if let Ok(flags) = flags {
             let features = self.arguments.iter().filter_map(|word| word.to_str()?.strip_prefix("feature=\""));
             let features: Vec<_> = features.map(|feature| feature.trim_end_matches('"')).collect();
             self.variables.push(("MINO_FEATURES", features.join(",")));

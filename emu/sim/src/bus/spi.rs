@@ -86,6 +86,16 @@ impl SpiBus {
         }
     }
 
+    /// A `write` and a `flush` in one, which is quicker.
+    ///
+    /// # Errors
+    ///
+    /// Only where a test has planted a failure.
+    #[doc(hidden)]
+    pub fn write_to_the_end(&mut self, words: &[u8]) -> Result<(), SpiError> {
+        runtime::on_bus(&self.board, |world| world.perform(&mut self.lane, &mut Operation::Write(words)))
+    }
+
     fn perform(&mut self, mut operation: Operation<'_, u8>) -> Result<(), SpiError> {
         drop(runtime::look(&self.board, Look::Other));
         runtime::on_bus(&self.board, |world| world.perform(&mut self.lane, &mut operation))

@@ -23,7 +23,6 @@ impl Pin {
     }
 
     /// Drives the pin, or lets it go. An open drain does that in place of driving it high.
-    #[inline]
     pub fn drive(self, level: Option<Level>) {
         self.change(|state| state.driven = level);
     }
@@ -142,20 +141,34 @@ impl Pin {
         state.source.filter(|_| state.driven.is_none()).map(|source| InputPin::new(board, source))
     }
 
-    #[inline]
     fn change(self, change: impl FnOnce(&mut PinState)) {
-        let board = runtime::expect_board();
-        let mut world = board.lock();
-        let state = world.pin(self);
-        change(state);
-        let level = state.driven.or(state.pull);
-        let earlier = std::mem::replace(&mut state.shown, level);
-        let listeners = state.listeners.clone();
-        state.driven.inspect(|&level| world.survey(Use::Drive(self, level)));
-        drop(world);
-        if earlier != level || level.is_none() {
-            listeners.iter().for_each(|listener| listener.hear(&board, self, earlier, level));
-        }
+        runtime::with_board(|board| {
+            let mut guard = board.lock();
+            let world = &mut *guard;
+            let state = world.pin(self);
+            change(state);
+            let (driven, earlier, level) = (state.driven, state.shown, state.driven.or(state.pull));
+            state.shown = level;
+            if let Some(driven) = driven {
+                world.survey(Use::Drive(self, driven));
+            }
+            match (&world.pin(self).listeners[..], level) {
+                (_, Some(_)) if earlier == level => {}
+                // These two move for every command, which is worth a short cut.
+                ([Listener::Display(Line::ChipSelect)], Some(level)) => {
+                    world.follow_pin(Line::ChipSelect, level)
+                }
+                ([Listener::Display(Line::DataCommand)], Some(level)) => {
+                    drop(guard);
+                    board.drive_dc(level);
+                }
+                _ => {
+                    let listeners = world.pin(self).listeners.clone();
+                    drop(guard);
+                    listeners.iter().for_each(|listener| listener.hear(board, self, earlier, level));
+                }
+            }
+        });
     }
 }
 
@@ -185,10 +198,7 @@ impl Listener {
         let pulled_up = level.unwrap_or(Level::High);
         match self {
             Self::Display(Line::DataCommand) => board.drive_dc(level.unwrap_or(Level::Low)),
-            Self::Display(line) => {
-                board.lock().chip.soft_spi = SoftSpi::default();
-                OutputPin::new(board, Wire::Display(*line)).drive(pulled_up);
-            }
+            Self::Display(line) => board.lock().follow_pin(*line, pulled_up),
             Self::Backlight(lit) => {
                 let is_lit = level == Some(*lit);
                 board.backlight().drive(Level::from(is_lit));
@@ -279,6 +289,12 @@ impl World {
             pins.resize_with(index + 1, PinState::default);
         }
         &mut pins[index]
+    }
+
+    fn follow_pin(&mut self, line: Line, level: Level) {
+        self.chip.soft_spi = SoftSpi::default();
+        self.display.set_line(line, level, self.wire);
+        self.note_caller();
     }
 
     pub(super) fn level_of(&mut self, pin: Pin) -> Level {

@@ -28,7 +28,7 @@ pub use styles::Firmware;
 pub(crate) use styles::{run_async, run_looping, run_polled};
 #[cfg(unix)]
 pub(crate) use thread::STACK_BYTES;
-pub(crate) use thread::{Host, current_board, expect_board, spawn, start, stop_other_threads};
+pub(crate) use thread::{Host, current_board, expect_board, spawn, start, stop_other_threads, with_board};
 pub(crate) use turns::{block_until, yield_turn};
 
 pub(crate) use crate::baton::{can_stop, stop};

@@ -152,7 +152,13 @@ pub(crate) fn current_board() -> Option<Board> {
 
 #[track_caller]
 pub(crate) fn expect_board() -> Board {
-    current_board()
+    with_board(Board::clone)
+}
+
+/// Lends out the board whose firmware is calling.
+#[track_caller]
+pub(crate) fn with_board<T>(work: impl FnOnce(&Board) -> T) -> T {
+    with_context(|context| work(&context.board))
         .expect("only a Device's firmware can call this, on its first thread or one from mino's `thread`")
 }
 

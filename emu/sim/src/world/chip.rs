@@ -224,6 +224,8 @@ impl World {
 
     #[inline]
     pub(crate) fn survey(&self, what: Use<'_>) {
-        self.hardware.wiring.surveyor.iter().for_each(|surveyor| surveyor(what));
+        if let Some(surveyor) = &self.hardware.wiring.surveyor {
+            surveyor(what);
+        }
     }
 }

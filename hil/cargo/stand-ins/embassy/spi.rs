@@ -10,18 +10,20 @@ use mino_rt::sim::panel::SpiSettings;
 pub trait Word: Copy + Default + 'static {
     fn to_u16(self) -> u16;
     fn from_u16(word: u16) -> Self;
+    fn as_bytes(words: &[Self]) -> Option<&[u8]>;
 }
 
 macro_rules! words {
-    ($($type:ty),*) => {$(
+    ($($type:ty: $as_bytes:expr),*) => {$(
         impl Word for $type {
             fn to_u16(self) -> u16 { self.into() }
             fn from_u16(word: u16) -> Self { word as Self }
+            fn as_bytes(words: &[Self]) -> Option<&[u8]> { $as_bytes(words) }
         }
     )*};
 }
 
-words!(u8, u16);
+words!(u8: Some, u16: |_| None);
 
 pub(crate) struct Bus {
     pins: SpiPins,
@@ -43,13 +45,18 @@ impl Bus {
     }
 
     pub(crate) fn perform<W: Word>(&mut self, operation: Operation<'_, W>) {
-        let mut bytes = self.outgoing(&operation);
         // Only a failure that a test plants makes these fail.
+        if let (Operation::Write(words), false) = (&operation, self.is_lsb_first)
+            && let Some(bytes) = W::as_bytes(words)
+        {
+            _ = self.wires.write_to_the_end(bytes);
+            return;
+        }
+        let mut bytes = self.outgoing(&operation);
         _ = match operation {
-            Operation::Write(_) => SpiBus::write(&mut self.wires, &bytes),
+            Operation::Write(_) => self.wires.write_to_the_end(&bytes),
             _ => SpiBus::transfer_in_place(&mut self.wires, &mut bytes),
         };
-        _ = SpiBus::flush(&mut self.wires);
         self.incoming(operation, &bytes);
     }
 

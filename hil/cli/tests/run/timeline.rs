@@ -149,8 +149,10 @@ fn the_whole_reference_game_fits_in_five_megabytes() {
 
     // Some of these frames are the last of a reel.
     page.0.point_at(".shows-flicker", [0.5, 0.5], true);
-    let counts = page.0.evaluate(&format!("({EACH_FRAME})(name => document.querySelector(`.timeline .${{name}}`))"));
-    let counts: Vec<(u64, u64, f64)> = serde_json::from_value(counts.clone()).unwrap_or_else(|_| panic!("{counts}"));
+    let counts =
+        page.0.evaluate(&format!("({EACH_FRAME})(name => document.querySelector(`.timeline .${{name}}`))"));
+    let counts: Vec<(u64, u64, f64)> =
+        serde_json::from_value(counts.clone()).unwrap_or_else(|_| panic!("{counts}"));
     assert!(counts.len() as u64 > frames && counts.iter().any(|&(stated, ..)| stated > 0));
     for (frame, &(stated, tinted, top)) in counts.iter().enumerate() {
         assert_eq!((tinted, top), (stated, counts[0].2), "frame {frame}");

@@ -1,5 +1,6 @@
 //! The SPI driver.
 
+use std::borrow::Cow;
 use std::marker::PhantomData;
 
 use embedded_hal::spi::SpiBus as _;
@@ -65,22 +66,25 @@ impl Port {
     }
 
     /// Selects the device, and gives the bytes as they go on the wire.
-    fn begin(&self, write: &[u8]) -> Vec<u8> {
+    fn begin<'a>(&self, write: &'a [u8]) -> Cow<'a, [u8]> {
         self.chip_select.inspect(|pin| pin.drive(Some(Level::Low)));
-        let mut bytes = write.to_vec();
-        order(self.config.write_bit_order, &mut bytes);
-        bytes
+        match self.config.write_bit_order {
+            BitOrder::MsbFirst => write.into(),
+            BitOrder::LsbFirst => write.iter().map(|byte| byte.reverse_bits()).collect(),
+        }
     }
 
     fn end(&self, read: &mut [u8]) {
-        order(self.config.read_bit_order, read);
+        if self.config.read_bit_order == BitOrder::LsbFirst {
+            read.iter_mut().for_each(|byte| *byte = byte.reverse_bits());
+        }
         self.chip_select.inspect(|pin| pin.drive(Some(Level::High)));
     }
 
     pub(super) fn transfer(&mut self, read: &mut [u8], write: &[u8]) -> Result<(), Error> {
         let write = self.begin(write);
-        let result = if read.is_empty() { self.bus.write(&write) } else { self.bus.transfer(read, &write) };
-        let result = result.and_then(|()| self.bus.flush());
+        let bus = &mut self.bus;
+        let result = if read.is_empty() { bus.write_to_the_end(&write) } else { bus.transfer(read, &write) };
         self.end(read);
         result.map_err(|_| Error::Unknown)
     }
@@ -95,12 +99,6 @@ impl Port {
         let result = result.and(SpiBus::flush(bus).await);
         self.end(read);
         result.map_err(|_| Error::Unknown)
-    }
-}
-
-fn order(order: BitOrder, bytes: &mut [u8]) {
-    if order == BitOrder::LsbFirst {
-        bytes.iter_mut().for_each(|byte| *byte = byte.reverse_bits());
     }
 }
 
