@@ -67,3 +67,13 @@ fn draw(random: &mut u32, bound: usize) -> usize {
     *random = random.wrapping_mul(bound);
     (upper >> 16) as usize
 }
+
+#[cfg(test)]
+mod tests {
+    /// Saved games depend on every bit, though the lowest decides only about one bag in a million.
+    #[test]
+    fn splitmix_gives_the_upper_halves_of_its_published_outputs() {
+        let outputs = [0, 1, 2, 3].map(|index| super::splitmix(0, index));
+        assert_eq!(outputs, [0xe220_a839, 0x6e78_9e6a, 0x06c4_5d18, 0xf88b_b8a8]);
+    }
+}

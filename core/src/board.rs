@@ -86,3 +86,28 @@ impl Board {
         self.rows.iter_mut().fold(row, |below, row| core::mem::replace(row, below))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Facing, Kind};
+
+    /// Each block beside, under or over each piece, low in the well and at its ceiling.
+    #[test]
+    fn a_piece_lands_where_single_steps_take_it() {
+        let pieces = Kind::ALL.into_iter().flat_map(|kind| Facing::ALL.map(|facing| (kind, facing)));
+        for ((kind, facing), top) in pieces.flat_map(|piece| [(piece, 10), (piece, HEIGHT)]) {
+            for (y, blocks) in (top - 8..top).flat_map(|y| (0..16).map(move |blocks| (y, blocks))) {
+                let mut board = Board::EMPTY;
+                // This kind sets every bit of a cell, so that a row can equal a piece's own mask.
+                let fill = |row: Row, x: usize| row.with_block(3 + x, Kind::ALL[6]);
+                board.rows[y] = (0..4).filter(|x| blocks >> x & 1 == 1).fold(Row::EMPTY, fill);
+                let starts = (top - 6..top).map(|y| Piece::new(kind, facing, 3, y as i8));
+                for start in starts.filter(|&start| board.fits(start)) {
+                    let fall = core::iter::successors(Some(start), |&piece| board.step(piece, 0, -1));
+                    assert_eq!(Some(board.landing(start)), fall.take(HEIGHT + 1).last());
+                }
+            }
+        }
+    }
+}

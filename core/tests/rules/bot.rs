@@ -44,6 +44,14 @@ fn it_takes_four_lines_by_the_shortest_route() {
 }
 
 #[test]
+fn it_sees_the_top_of_a_high_stack() {
+    let mut lines = [".########."; 18];
+    lines[0] = "####..####";
+    let mut game = game(&[O], &lines);
+    assert_eq!((play_out(&mut game, 80, 1), game.pieces()), (1, 1));
+}
+
+#[test]
 fn it_has_no_input_once_the_game_is_over() {
     let mut game = game(&[O], &["....#....."; 19]);
     assert_ne!(Bot::new(80).next_input(&game).unwrap(), Input::HardDrop);

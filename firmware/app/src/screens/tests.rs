@@ -200,3 +200,16 @@ fn a_list_repaints_the_rows_that_differ_unless_its_layout_changes() {
         assert_eq!(pixels(&rig.check(&scene)), cost);
     }
 }
+
+/// Garbage is marked for a whole row, and its cells have the bits of an I's.
+#[test]
+fn rising_garbage_is_drawn_where_the_cells_bits_stay_the_same() {
+    let mut game = new_game(1);
+    let mut rig = Rig::showing(&play(&game));
+    for _ in 0..4 {
+        game.receive_garbage(1, 0);
+        game.tap(Input::HardDrop, 0);
+        rig.check(&play(&game));
+    }
+    assert!((0..mino_core::WIDTH).any(|x| game.stack().row(3).cell(x) == mino_core::Cell::Garbage));
+}
