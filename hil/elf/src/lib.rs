@@ -19,7 +19,7 @@ pub use self::variables::Variable;
 type Elf<'a> = ElfFile32<'a, Endianness>;
 
 /// A firmware's file. One that is no ELF file has no names.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Program {
     path: PathBuf,
     bytes: Vec<u8>,
@@ -45,6 +45,11 @@ impl Program {
     /// Where the file is.
     pub fn path(&self) -> &Path {
         &self.path
+    }
+
+    /// The whole file.
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
     }
 
     /// The file, if it is an ELF file.

@@ -26,6 +26,21 @@ impl Log {
         }
         String::from_utf8_lossy(bytes).into_owned()
     }
+
+    /// The text of one whole defmt frame.
+    ///
+    /// # Errors
+    ///
+    /// The end of a sentence that begins "it cannot be decoded".
+    pub fn line(&self, frame: &[u8]) -> Result<String, &'static str> {
+        cfg_select! {
+            feature = "defmt" => {
+                let frames = self.defmt.as_ref().ok_or("since the image has no defmt strings")?;
+                frames.table.decode(frame).map(|(frame, _)| defmt::line(&frame)).or(Err("with this image"))
+            }
+            _ => Err("without the feature `defmt`"),
+        }
+    }
 }
 
 #[cfg(feature = "defmt")]
@@ -36,7 +51,7 @@ mod defmt {
     const LONGEST_FRAME: usize = 1 << 16;
 
     pub(super) struct Frames {
-        table: Table,
+        pub(super) table: Table,
         unread: Vec<u8>,
     }
 
@@ -55,12 +70,12 @@ mod defmt {
                 {
                     let mut decoder = self.table.new_stream_decoder();
                     decoder.received(whole);
-                    text.extend(decoder.decode().ok().as_ref().map(line));
+                    text.extend(decoder.decode().ok().map(|frame| line(&frame) + "\n"));
                 }
             } else {
                 loop {
                     match self.table.decode(rest) {
-                        Ok((frame, length)) => (text, rest) = (text + &line(&frame), &rest[length..]),
+                        Ok((frame, length)) => (text, rest) = (text + &line(&frame) + "\n", &rest[length..]),
                         Err(DecodeError::Malformed) => rest = &[],
                         Err(DecodeError::UnexpectedEof) => break,
                     }
@@ -71,8 +86,8 @@ mod defmt {
         }
     }
 
-    fn line(frame: &Frame<'_>) -> String {
+    pub(super) fn line(frame: &Frame<'_>) -> String {
         let level = frame.level().map(|level| level.as_str().to_uppercase() + " ");
-        format!("{}{}\n", level.unwrap_or_default(), frame.display_message())
+        format!("{}{}", level.unwrap_or_default(), frame.display_message())
     }
 }

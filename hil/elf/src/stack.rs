@@ -81,25 +81,31 @@ impl Stack {
     fn calls(&self) -> Vec<Call> {
         let elf = self.program.elf();
         let lines = self.lines.get_or_init(|| Loader::new(&self.program.path).ok()).as_ref();
-        let mut calls = Vec::new();
-        for address in addresses(elf.as_ref(), &self.words) {
-            let symbol = || {
-                elf.as_ref().and_then(|elf| function_at(elf, address)).unwrap_or(format!("{address:#010x}"))
-            };
-            let (before, mut frames) =
-                (calls.len(), lines.and_then(|lines| lines.find_frames(address.into()).ok()));
-            while let Some(frame) = frames.as_mut().and_then(|frames| frames.next().ok()?) {
-                let function = frame.function.and_then(|name| Some(demangled(&name.raw_name().ok()?)));
-                let (file, line) =
-                    frame.location.map_or((None, None), |place| (place.file.map(tidied), place.line));
-                calls.push(Call::new(function.unwrap_or_else(symbol), file, line));
-            }
-            if calls.len() == before {
-                calls.push(Call::new(symbol(), None, None));
-            }
-        }
-        calls
+        let addresses = addresses(elf.as_ref(), &self.words).into_iter();
+        addresses.flat_map(|address| calls_at(elf.as_ref(), lines, address)).collect()
     }
+}
+
+impl Program {
+    /// The function at an address, and then those that it is inlined into.
+    pub fn calls_at(&self, address: u32) -> Vec<Call> {
+        calls_at(self.elf().as_ref(), Loader::new(&self.path).ok().as_ref(), address)
+    }
+}
+
+fn calls_at(elf: Option<&Elf<'_>>, lines: Option<&Loader>, address: u32) -> Vec<Call> {
+    let symbol = || elf.and_then(|elf| function_at(elf, address)).unwrap_or(format!("{address:#010x}"));
+    let (mut calls, mut frames) =
+        (Vec::new(), lines.and_then(|lines| lines.find_frames(address.into()).ok()));
+    while let Some(frame) = frames.as_mut().and_then(|frames| frames.next().ok()?) {
+        let function = frame.function.and_then(|name| Some(demangled(&name.raw_name().ok()?)));
+        let (file, line) = frame.location.map_or((None, None), |place| (place.file.map(tidied), place.line));
+        calls.push(Call::new(function.unwrap_or_else(symbol), file, line));
+    }
+    if calls.is_empty() {
+        calls.push(Call::new(symbol(), None, None));
+    }
+    calls
 }
 
 fn is_own(call: &Call) -> bool {

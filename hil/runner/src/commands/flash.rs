@@ -22,7 +22,7 @@ pub(crate) struct Args {
     /// The probe, as probe or probe:VID:PID[:SERIAL]
     #[arg(long, short, default_value = "probe")]
     target: TargetSpec,
-    /// The chip, as probe-rs names it
+    /// The chip, as probe-rs names it, if it is not that of mino.toml
     #[arg(long)]
     chip: Option<String>,
     /// Write the image even if the chip already holds it
@@ -35,6 +35,8 @@ pub(crate) fn run(Args { elf, target, chip, force }: &Args) -> Result<(), Fault>
     let TargetSpec::Probe(selector) = target else {
         return Err(Fault::Input(format!("`{target}` cannot be flashed: give probe or probe:SELECTOR")));
     };
+    #[cfg(feature = "board-file")]
+    let chip = &chip.clone().map_or_else(crate::targets::chip_of_board_file, |chip| Ok(Some(chip)))?;
     let _lock = Station::new(target.clone()).lock()?;
     if probe::flash(selector.as_deref(), chip.as_deref(), &image, *force)? {
         say(format_args!("Flashed and verified {}", shown(elf)));

@@ -2,8 +2,9 @@
 
 use std::fs::File;
 use std::io::Read;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
+use mino_elf::Program;
 use mino_scenario::{Fault, printable};
 use object::Object;
 use sha2::{Digest, Sha256};
@@ -15,8 +16,7 @@ const MAX_BYTES: u64 = 1 << 30;
 
 /// An ELF file, read whole.
 pub(crate) struct Image {
-    path: PathBuf,
-    bytes: Vec<u8>,
+    program: Program,
     build: Option<String>,
 }
 
@@ -31,22 +31,26 @@ impl Image {
             Some(_) => Some(hex(&Sha256::digest(&bytes))),
             None => elf.build_id().map_err(damaged)?.map(hex),
         };
-        Ok(Self { path: path.into(), bytes, build })
+        Ok(Self { program: Program::new(path, bytes), build })
+    }
+
+    pub(crate) fn program(&self) -> &Program {
+        &self.program
     }
 
     pub(crate) fn path(&self) -> &Path {
-        &self.path
+        self.program.path()
     }
 
-    #[cfg_attr(not(any(unix, feature = "probe", feature = "defmt")), expect(dead_code))]
+    #[cfg_attr(not(any(unix, feature = "probe")), expect(dead_code))]
     pub(crate) fn bytes(&self) -> &[u8] {
-        &self.bytes
+        self.program.bytes()
     }
 
     /// The GNU build id, or an ESP32's own, in hexadecimal.
     pub(crate) fn build(&self) -> Result<&str, Fault> {
         self.build.as_deref().ok_or_else(|| {
-            let path = shown(&self.path);
+            let path = shown(self.path());
             Fault::Input(format!("{path} has no build id to check a board against: link it with --build-id"))
         })
     }
@@ -54,25 +58,19 @@ impl Image {
     /// As [`build`](Self::build), or else a hash of the file, for a board whose flash has been compared with it.
     #[cfg(feature = "board-file")]
     pub(crate) fn identity(&self) -> String {
-        self.build.clone().unwrap_or_else(|| hex(&Sha256::digest(&self.bytes)[..8]))
+        self.build.clone().unwrap_or_else(|| hex(&Sha256::digest(self.bytes())[..8]))
     }
 
     /// The source line of an address, as `FILE:LINE in FUNCTION`.
     ///
     /// Code inlined from the standard library is put down to its caller, which is what one wants to read.
     pub(crate) fn locate(&self, pc: u32) -> Option<String> {
-        let loader = addr2line::Loader::new(&self.path).ok()?;
-        let mut frames = loader.find_frames(pc.into()).ok()?;
-        let places: Vec<_> = std::iter::from_fn(|| frames.next().ok()?)
-            .filter_map(|frame| {
-                let location = frame.location?;
-                let name = frame.function.as_ref().and_then(|function| function.demangle().ok());
-                let within = name.map_or_else(String::new, |name| format!(" in {name}"));
-                Some(format!("{}:{}{within}", location.file?, location.line?))
-            })
-            .collect();
-        let own = places.iter().find(|place| !place.contains("/library/core/"));
-        own.or(places.first()).map(|place| printable(place).into())
+        let calls = self.program.calls_at(pc);
+        let mut places = calls.iter().filter_map(|call| {
+            Some(format!("{}:{} in {}", call.file.as_ref()?.display(), call.line?, call.function))
+        });
+        let own = places.clone().find(|place| !place.contains("/library/core/"));
+        own.or(places.next()).map(|place| printable(&place).into())
     }
 }
 

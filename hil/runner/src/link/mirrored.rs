@@ -8,13 +8,13 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::Duration;
 use std::{panic, thread};
 
+use mino_elf::Log;
 use mino_link::wire::{Call, Capabilities, Intent, MAX_ORDER, Order, Record};
 use mino_panel::{Blank, Check, Picture, Profile, Trace};
 use mino_scenario::{Description, Emulator, Fault, PixelsFrom, Target, Timing, printable};
 use mino_sim::{Boot, ButtonState, Event, Input, Options, Outcome, Values};
 
 use super::LinkedBoard;
-use super::defmt::Strings;
 use super::mirror::{self, Failure, Need, Remote};
 use super::tap::Tap;
 use crate::project::program;
@@ -36,7 +36,7 @@ struct Link {
     board: LinkedBoard,
     needs: Receiver<Need>,
     finished: Sender<Need>,
-    strings: OnceCell<Strings>,
+    strings: OnceCell<Option<Log>>,
     tap: Tap,
     timing: Timing,
     /// Whether the board has yet to be told of a press.
@@ -166,7 +166,8 @@ impl Link {
             }
             _ => {}
         }
-        let strings = self.strings.get_or_init(|| Strings::of(board.client.image.as_ref()));
+        let strings =
+            self.strings.get_or_init(|| board.client.image.as_ref().map(|image| Log::new(image.program())));
         board.client.request(
             order.and_then(|order| order.encode(buffer)).unwrap_or_default(),
             &mut |record| {
@@ -182,7 +183,7 @@ impl Link {
                         return Ok(());
                     }
                     Record::Call(Call::Defmt(frame)) => {
-                        line = strings.decode(frame) + "\n";
+                        line = defmt_line(strings.as_ref(), frame) + "\n";
                         Record::Log(line.as_bytes())
                     }
                     _ if records.len() > LONGEST_ANSWER => {
@@ -275,4 +276,13 @@ impl Target for MirroredBoard {
     fn take_timing(&mut self) -> Option<Timing> {
         self.link.board.setup.live.then(|| std::mem::take(&mut self.link.timing))
     }
+}
+
+fn defmt_line(log: Option<&Log>, frame: &[u8]) -> String {
+    let line = match log {
+        _ if frame.is_empty() => Err("since it is longer than the link takes"),
+        Some(log) => log.line(frame),
+        None => Err("without the image: give --elf"),
+    };
+    line.unwrap_or_else(|why| format!("(a defmt line, which cannot be decoded {why})"))
 }

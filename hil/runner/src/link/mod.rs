@@ -6,7 +6,6 @@
 mod board;
 mod client;
 mod connection;
-mod defmt;
 mod ending;
 mod errands;
 mod image;

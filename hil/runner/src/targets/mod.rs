@@ -37,6 +37,8 @@ use mino_scenario::{Fault, Target, named_board, printable, test_emulator};
 use mino_sim::Device;
 use mino_sim::role::apart_from_ctrl_c;
 
+#[cfg(feature = "board-file")]
+pub(crate) use self::analysed::chip_of_board_file;
 pub(crate) use self::lock::{Lock, USUAL_LOCK_WAIT};
 pub(crate) use self::power::PowerSwitch;
 #[cfg(unix)]

@@ -22,7 +22,7 @@ use mino_scenario::{Fault, printable};
 use mino_sim::{Build, Event, EventKind, Values};
 
 use self::glass::Glass;
-pub(crate) use self::plan::Plan;
+pub(crate) use self::plan::{Plan, chip_of_board_file};
 use self::sigrok::Sigrok;
 use super::probe::{Outside, Stop, Stopped};
 use super::{PowerSwitch, TargetSpec};
@@ -103,7 +103,7 @@ impl Analysed {
             #[cfg(not(unix))]
             _ => return Err(super::renode::missing()),
         };
-        let program = image.as_ref().map(|image| Program::new(image.path(), image.bytes().into()));
+        let program = image.as_ref().map(|image| image.program().clone());
         let program = Arc::new(program.unwrap_or_default());
         let name = spec.to_string();
         Ok(Self {

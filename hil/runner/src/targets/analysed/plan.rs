@@ -1,5 +1,7 @@
 //! What a probe and an analyser can do with the board of `mino.toml`, as far as is known without them.
 
+use std::path::Path;
+
 use mino_board::{Analyser, BoardFile, FILE};
 use mino_panel::{Check, Level};
 use mino_scenario::{Description, Fault, PixelsFrom};
@@ -22,10 +24,20 @@ pub(crate) struct Plan {
     pub(super) chip: String,
 }
 
+/// The chip of the `mino.toml` here, if there is one, as probe-rs names it.
+pub(crate) fn chip_of_board_file() -> Result<Option<String>, Fault> {
+    let chip = || Ok(Registers::of(&read_board()?.chip)?.1);
+    Path::new(FILE).exists().then(chip).transpose()
+}
+
+fn read_board() -> Result<BoardFile, Fault> {
+    BoardFile::read(FILE.as_ref()).map_err(|error| Fault::Input(error.to_string()))
+}
+
 impl Plan {
     /// `None` if the board has no analyser. `driver` is a rig's own for this board.
     pub(crate) fn read(driver: Option<&str>) -> Result<Option<Self>, Fault> {
-        let board = BoardFile::read(FILE.as_ref()).map_err(|error| Fault::Input(error.to_string()))?;
+        let board = read_board()?;
         let Some(mut analyser) = board.analyser.clone() else { return Ok(None) };
         analyser.driver = driver.map_or(analyser.driver, String::from);
         let (registers, chip) = Registers::of(&board.chip)?;
