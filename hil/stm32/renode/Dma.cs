@@ -101,20 +101,26 @@ namespace Mino.Stm32
                 }
                 else if(total > 0)
                 {
-                    var routed = dma.chip.DmaRequests.Where(request => request.Routes.Any(IsRouted)).ToList();
-                    if(routed.Count == 0)
+                    var routed = FindRouted();
+                    if(routed.Length == 0)
                     {
                         dma.chip.Host.Note($"{words[1]} was started, and no peripheral that Mino models is routed to it");
                     }
-                    routed.ForEach(request => request.Channel = this);
-                    routed.ForEach(request => request.Set(request.IsWanted));
+                    foreach(var request in routed)
+                    {
+                        request.Channel = this;
+                    }
+                    Array.ForEach(routed, request => request.Set(request.IsWanted));
                 }
             }
 
             public void Stop()
             {
                 copy.Cancel();
-                dma.chip.DmaRequests.ForEach(request => request.Channel = request.Channel == this ? null : request.Channel);
+                foreach(var request in routing.Requests)
+                {
+                    request.Channel = request.Channel == this ? null : request.Channel;
+                }
             }
 
             public void Move()
@@ -149,17 +155,27 @@ namespace Mino.Stm32
             public readonly int Index, Control;
             public readonly Interrupt Irq;
 
-            // A route is SIGNAL, then a channel, a controller or a multiplexer, and then the number that selects it.
-            private bool IsRouted(string[] route) => words.Length > 4
-                ? route[1] == words[4] && route[2] == (dma.chip.Find(words[4])[4 * int.Parse(words[5])] & 0xFF).ToString()
-                : (route[1] == words[1] || route[1] == words[2]) && (route[2] == "" || HasEveryRoute || route[2] == dma.Selection(this).ToString());
+            // Firmware may start a channel for every tile, so the last answer is kept.
+            private DmaRequest[] FindRouted()
+            {
+                var selection = words.Length > 4 ? dma.chip.Find(words[4])[4 * int.Parse(words[5])] & 0xFF : dma.Selection(this);
+                if(selection != routing.Selection)
+                {
+                    routing = (selection, dma.chip.DmaRequests.Where(request => request.Routes.Any(route => IsRouted(route, selection))).ToArray());
+                }
+                return routing.Requests;
+            }
 
+            // A route is SIGNAL, then a channel, a controller or a multiplexer, and then the number that selects it.
             // Until an F09x or F030xC is told to choose, it joins a channel's requests as the other F0s do.
-            private bool HasEveryRoute => dma.chip.Family == "f0" && dma.Selection(this) == 0;
+            private bool IsRouted(string[] route, uint selection) => words.Length > 4
+                ? route[1] == words[4] && route[2] == selection.ToString()
+                : (route[1] == words[1] || route[1] == words[2]) && (route[2] == "" || (dma.chip.Family, selection) == ("f0", 0) || route[2] == selection.ToString());
 
             private readonly Dma dma;
             private readonly string[] words;
             private readonly Alarm copy;
+            private (uint? Selection, DmaRequest[] Requests) routing = (null, Array.Empty<DmaRequest>());
             private Transfer plan;
             private uint total;
 

@@ -52,10 +52,10 @@ namespace Mino.Stm32
         {
         }
 
-        protected void Update()
+        protected void Update(bool isBetweenFrames = false)
         {
             // Only an analyser sees where the clock rests.
-            if(chip.IsFree && !shift.IsSet && IsMaster)
+            if(chip.IsFree && !shift.IsSet && !isBetweenFrames && IsMaster)
             {
                 chip.Pins.Drive(route & 0xFF, Settings.Mode >= 2);
             }
@@ -144,7 +144,7 @@ namespace Mino.Stm32
                 Put(received, Ordered(answer), FrameBytes);
             }
             CountFrame();
-            Update();
+            Update(isBetweenFrames: true);
         }
 
         private readonly Alarm shift;

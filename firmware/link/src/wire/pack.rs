@@ -37,6 +37,21 @@ impl History {
         self.bytes[self.end % HISTORY] = byte;
         self.end = self.end.wrapping_add(1);
     }
+
+    /// Takes `bytes` for as long as they repeat those `distance` back, and counts them.
+    // Most bytes come here. Not inlined, so that this loop has the few registers of a Cortex-M0 to itself.
+    #[inline(never)]
+    fn repeat(&mut self, distance: usize, bytes: &[u8]) -> usize {
+        let mut end = self.end;
+        for &byte in bytes {
+            if self.bytes[end.wrapping_sub(distance) % HISTORY] != byte {
+                break;
+            }
+            self.bytes[end % HISTORY] = byte;
+            end = end.wrapping_add(1);
+        }
+        end.wrapping_sub(core::mem::replace(&mut self.end, end))
+    }
 }
 
 /// The board's end.
@@ -68,14 +83,15 @@ impl Packer {
         self.copied = 0;
     }
 
-    pub(crate) fn push(&mut self, bytes: &[u8], out: &mut dyn FnMut(&[u8])) {
-        for &byte in bytes {
-            if (1..MAX_COPY).contains(&self.copied) && self.history.back(self.distance) == byte {
-                self.history.push(byte);
-                self.copied += 1;
-            } else {
-                self.push_unmatched(byte, out);
+    pub(crate) fn push(&mut self, mut bytes: &[u8], out: &mut dyn FnMut(&[u8])) {
+        loop {
+            if self.copied > 0 {
+                let matched =
+                    self.history.repeat(self.distance, &bytes[..bytes.len().min(MAX_COPY - self.copied)]);
+                (self.copied, bytes) = (self.copied + matched, &bytes[matched..]);
             }
+            let Some(&byte) = bytes.split_off_first() else { return };
+            self.push_unmatched(byte, out);
         }
     }
 

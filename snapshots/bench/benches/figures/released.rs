@@ -10,7 +10,7 @@ use crate::programs::{built, checkout, in_turns, output, reference_game, release
 use crate::table::Row;
 
 pub(crate) fn measure() -> anyhow::Result<Vec<Row>> {
-    let programs = [release("mino-hil")?.get_program().into(), released_runner()?];
+    let programs = [release("mino-hil")?.get_program().into(), runner(&tree()?)?];
     let (game, folder) = (fs::read_to_string(reference_game())?, tempfile::tempdir()?);
     let is_shared = |line: &&str| !line.starts_with("name:") && !line.contains("snapshot:");
     let game: String = game.split_inclusive('\n').filter(is_shared).collect();
@@ -31,7 +31,8 @@ fn compare(what: &str, programs: &[PathBuf; 2], scenarios: &Path, runs: usize) -
     Ok(Row::over(what, in_turns(commands, runs)?))
 }
 
-fn released_runner() -> anyhow::Result<PathBuf> {
+/// The last release's source, unpacked.
+pub(crate) fn tree() -> anyhow::Result<PathBuf> {
     let promises = fs::read_to_string(checkout().join(".ci/promises"))?;
     let commit = promises.lines().find_map(|line| line.strip_prefix("release="));
     let commit = commit.context(".ci/promises names no release")?;
@@ -40,6 +41,10 @@ fn released_runner() -> anyhow::Result<PathBuf> {
     fs::create_dir_all(&tree)?;
     output(Command::new("git").args(["archive", commit, "--output"]).arg(&archive))?;
     output(Command::new("tar").arg("-xf").arg(&archive).arg("-C").arg(&tree))?;
+    Ok(tree)
+}
+
+pub(crate) fn runner(tree: &Path) -> anyhow::Result<PathBuf> {
     let mut cargo = Command::new(env!("CARGO"));
     cargo.args(["build", "--release", "-p", "mino-hil", "--manifest-path"]).arg(tree.join("Cargo.toml"));
     built(cargo.arg("--target-dir").arg(tree.join("target")))

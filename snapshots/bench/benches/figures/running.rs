@@ -8,6 +8,7 @@ use std::process::{Command, Stdio};
 use anyhow::Context;
 
 use crate::programs::{checkout, cost, median, output, reference_game, release};
+use crate::released;
 use crate::table::Row;
 
 const BAUD: f64 = 921_600.0;
@@ -48,12 +49,29 @@ pub(crate) fn against_real_time() -> anyhow::Result<Vec<Row>> {
 }
 
 pub(crate) fn against_renode() -> anyhow::Result<Vec<Row>> {
-    let built = output(&mut Command::new(checkout().join("firmware/build")))?;
-    let elf = built.lines().last().context("firmware/build named no file")?;
-    let theirs = run(&reference_game(), &["--target", "renode", "--elf", elf], 1)?.wall_ms;
-    let ours = run(&reference_game(), &[], 21)?.wall_ms;
-    let row = Row::new("Headless emulator, against `renode`", theirs / ours, "times faster");
-    Ok(vec![row.from(format!("{ours:.1} ms and {:.1} s", theirs / 1_000.0))])
+    let (folder, tree) = (tempfile::tempdir()?, released::tree()?);
+    let on_renode = |mut runner: Command, tree: &Path| {
+        let built = output(&mut Command::new(tree.join("firmware/build")))?;
+        let elf = built.lines().last().context("firmware/build named no file")?;
+        let game = tree.join(reference_game().strip_prefix(checkout())?);
+        runner.current_dir(&folder).arg("run").arg(game).args(["--target", "renode", "--elf", elf]);
+        anyhow::Ok(timed(&mut runner, 1)?.wall_ms)
+    };
+    // In turns, so that a slow spell of the machine's falls on all three.
+    let round = |_| {
+        let earlier = on_renode(Command::new(released::runner(&tree)?), &tree)?;
+        let ours = run(&reference_game(), &[], 21)?.wall_ms;
+        anyhow::Ok([ours, on_renode(release("mino-hil")?, &checkout())?, earlier])
+    };
+    let rounds: Vec<_> = (0..3).map(round).collect::<Result<_, _>>()?;
+    let [ours, theirs, earlier] = [0, 1, 2].map(|which| median(rounds.clone(), |round| round[which])[which]);
+    let (seconds, earlier_seconds) = (theirs / 1_000.0, earlier / 1_000.0);
+    Ok(vec![
+        Row::new("Headless emulator, against `renode`", theirs / ours, "times faster")
+            .from(format!("{ours:.1} ms and {seconds:.1} s")),
+        Row::new("`renode`, over the last release's", theirs / earlier, "times the time")
+            .from(format!("{seconds:.1} s and {earlier_seconds:.1} s")),
+    ])
 }
 
 /// Counts what crosses the link to `mino-emu serve`, and works out how long a real line would take.
