@@ -45,10 +45,10 @@ fn it_takes_four_lines_by_the_shortest_route() {
 
 #[test]
 fn it_sees_the_top_of_a_high_stack() {
-    let mut lines = [".########."; 18];
-    lines[0] = "####..####";
-    let mut game = game(&[O], &lines);
-    assert_eq!((play_out(&mut game, 80, 1), game.pieces()), (1, 1));
+    // Both gaps are as low, but the one beneath the piece would cover the shaft.
+    let mut lines = ["####.#####"; 18];
+    lines[0] = "..##..####";
+    assert_eq!(Bot::new(80).next_input(&game(&[O], &lines)), Some(Input::Left));
 }
 
 #[test]
