@@ -1,14 +1,16 @@
 //! A controller's display memory, and which parts of it have changed.
 
+mod bounds;
 mod cell;
 mod history;
 
 use std::ops::Range;
 
+use self::bounds::Bounds;
 use self::cell::{CONTENT, FIRST_STAMP, FLICKERED, STAMP, overwritten};
 pub(crate) use self::cell::{UNWRITTEN, WHITE};
 use self::history::History;
-use crate::brush::{Effect, Padded, Walk, all_bits, is_plain, keep_bits, mix_block, transpose};
+use crate::brush::{Effect, Padded, Walk, all_bits, is_plain, is_there, keep_bits, mix_block, transpose};
 use crate::{Origin, Picture, Profile, Rect, Start};
 
 /// With more than this, one box around them all is repainted.
@@ -41,11 +43,11 @@ pub(crate) struct Memory {
     /// The parts written since the glass last looked. They may overlap.
     dirty: Vec<Rect>,
     /// The bounds of the run of pixels now being written.
-    run: Option<Rect>,
+    run: Bounds,
     /// This frame's, for the cells that change in it.
     stamp: u32,
     /// Bounds around the cells that have flickered in it.
-    flickering: Option<Rect>,
+    flickering: Bounds,
     /// Since the last command.
     pub(crate) effort: Effort,
     /// `None` unless it was asked for.
@@ -72,9 +74,9 @@ impl Memory {
             height,
             cells,
             dirty: Vec::new(),
-            run: None,
+            run: Bounds::EMPTY,
             stamp: FIRST_STAMP,
-            flickering: None,
+            flickering: Bounds::EMPTY,
             effort: Effort::default(),
             history: None,
             origin: None,
@@ -143,13 +145,17 @@ impl Memory {
             source = self.rows.as_rows(0, width, height);
         }
         let stamp = self.stamp;
-        let effect = mix_block(
-            &mut self.cells,
-            walk,
-            source,
-            #[inline(always)]
-            move |cell, colour| overwritten(cell, colour, stamp),
-        );
+        let effect = if is_there(&self.cells, walk, source, CONTENT) {
+            Effect::default()
+        } else {
+            mix_block(
+                &mut self.cells,
+                walk,
+                source,
+                #[inline(always)]
+                move |cell, colour| overwritten(cell, colour, stamp),
+            )
+        };
         let changed = self.note(block, effect);
         self.count(block.width * block.height, changed);
     }
@@ -175,9 +181,9 @@ impl Memory {
 
     #[inline(always)]
     fn note(&mut self, block: Rect, effect: Effect) -> u32 {
-        include(&mut self.run, block);
+        self.run.include(block);
         if effect.bits & FLICKERED != 0 {
-            include(&mut self.flickering, block);
+            self.flickering.include(block);
         }
         if let Some(history) = &mut self.history {
             history.write(block, self.origin);
@@ -195,8 +201,10 @@ impl Memory {
     /// Moves whole rows towards higher columns. What leaves at one side comes back at the other.
     pub(crate) fn rotate_rows(&mut self, rows: Range<u32>, steps: i64) {
         let part = Rect { x: 0, y: rows.start, width: self.width, height: rows.len() as u32 };
-        include(&mut self.run, part);
-        self.flickering = self.flickering.map(|bounds| bounds.union(part));
+        self.run.include(part);
+        if !self.flickering.is_empty() {
+            self.flickering.include(part);
+        }
         let steps = steps.rem_euclid(self.width.into()) as usize;
         rows_of(&mut self.cells, self.width, part).for_each(|row| row.rotate_right(steps));
         self.history.iter_mut().for_each(|history| history.rotate_rows(rows.clone(), steps));
@@ -204,7 +212,7 @@ impl Memory {
 
     #[inline]
     pub(crate) fn is_in_run(&self) -> bool {
-        self.run.is_some()
+        !self.run.is_empty()
     }
 
     /// Ends the run of pixels, if there is one, and gives its bounds.
@@ -220,8 +228,9 @@ impl Memory {
 
     #[cold]
     fn merge_dirty(&mut self) {
-        let all = self.dirty.drain(..).reduce(Rect::union);
-        self.dirty.extend(all);
+        let mut all = Bounds::EMPTY;
+        self.dirty.drain(..).for_each(|part| all.include(part));
+        self.dirty.extend(all.take());
     }
 
     pub(crate) fn dirty(&self) -> &[Rect] {
@@ -271,11 +280,6 @@ fn fill_with_noise(cells: &mut [u32], seed: u64, is_monochrome: bool) {
         *cell =
             UNWRITTEN | if is_monochrome { u32::from(noise.bool()) * WHITE } else { noise.u32(..) & WHITE };
     }
-}
-
-#[inline]
-fn include(bounds: &mut Option<Rect>, part: Rect) {
-    *bounds = Some(if let Some(bounds) = bounds { bounds.union(part) } else { part });
 }
 
 /// The rows of `part`, in a grid that is `width` wide.

@@ -299,8 +299,25 @@ impl PixelPort {
                 #[inline(always)]
                 || convert(colours, batch, colour),
             );
-            self.store_colours(batch.len(), chip);
+            if !self.fill_window(batch.len(), chip) {
+                self.store_colours(batch.len(), chip);
+            }
         }
+    }
+
+    /// Stores a window's worth from its first pixel on, as a glyph is sent. The counter ends where it began.
+    #[inline(always)]
+    fn fill_window(&mut self, count: usize, chip: &mut Chip) -> bool {
+        let (Counter { x, y, .. }, (width, height)) = (&self.counter, chip.memory_size());
+        let is_whole = x.is_at_start() && y.is_at_start() && count as u64 == self.counter.area();
+        if !(is_whole && x.fits(width) && y.fits(height)) {
+            return false;
+        }
+        let left = if self.mirror_x { width - 1 - x.last } else { x.first };
+        let top = if self.mirror_y { height - 1 - y.last } else { y.first };
+        let window = Rect { x: left, y: top, width: x.span(), height: y.span() };
+        chip.memory.store(window, self.order(), &self.colours, 0);
+        true
     }
 
     fn store_colours(&mut self, count: usize, chip: &mut Chip) {

@@ -179,20 +179,23 @@ impl SpiDevice {
     }
 
     #[inline(never)]
+    fn write_under_lock(&mut self, words: &[u8]) -> Result<(), SpiError> {
+        runtime::on_bus(&self.board, |world| {
+            if self.part.is_some() || world.selected_parts > 0 || !world.display.is_clear() {
+                return world.transact(&mut self.lane, self.part, &mut [Operation::Write(words)]);
+            }
+            world.before_display_data(words);
+            world.display.transaction(words, &mut world.wire);
+            self.board.outbox().open(world);
+            Ok(())
+        })
+    }
+
     fn transact(&mut self, operations: &mut [Operation<'_, u8>]) -> Result<(), SpiError> {
         if self.part.is_some() && operations.iter().any(reads) {
             drop(runtime::look(&self.board, Look::Other));
         }
-        runtime::on_bus(&self.board, |world| match (self.part, &*operations) {
-            // Nearly every transaction is this.
-            (None, [Operation::Write(words)]) if world.selected_parts == 0 && world.display.is_clear() => {
-                world.before_display_data(words);
-                world.display.transaction(words, &mut world.wire);
-                self.board.outbox().open(world);
-                Ok(())
-            }
-            _ => world.transact(&mut self.lane, self.part, operations),
-        })
+        runtime::on_bus(&self.board, |world| world.transact(&mut self.lane, self.part, operations))
     }
 }
 
@@ -203,12 +206,19 @@ impl ErrorType for SpiDevice {
 impl spi::SpiDevice for SpiDevice {
     #[inline]
     fn transaction(&mut self, operations: &mut [Operation<'_, u8>]) -> Result<(), SpiError> {
-        match (self.part, &*operations) {
-            (None, [Operation::Write(words)]) if self.board.outbox().post(self.board.dc_level(), words) => {
-                Ok(())
-            }
+        match *operations {
+            // Nearly every transaction is this.
+            [Operation::Write(words)] => self.write(words),
             _ => self.transact(operations),
         }
+    }
+
+    #[inline]
+    fn write(&mut self, words: &[u8]) -> Result<(), SpiError> {
+        if self.part.is_none() && self.board.outbox().post(self.board.dc_level(), words) {
+            return Ok(());
+        }
+        self.write_under_lock(words)
     }
 }
 

@@ -23,6 +23,7 @@ use crate::programs::{median, median_seconds};
 use crate::table::Row;
 
 const SIZE: Size = Size::new(240, 320);
+const IMAGE_BYTES: usize = 2 * (SIZE.width * SIZE.height) as usize;
 const ROUNDS: usize = 15;
 const SCREENS_IN_A_ROUND: usize = 31;
 
@@ -30,6 +31,7 @@ const SCREENS_IN_A_ROUND: usize = 31;
 enum Scene {
     Fills,
     Image,
+    MovingImage,
     TextOnBackground,
     TransparentText,
 }
@@ -45,7 +47,7 @@ pub(crate) fn measure() -> anyhow::Result<Vec<Row>> {
         // In turns, so that a slow spell of the machine's falls on both.
         for _ in 0..ROUNDS {
             let theirs = match scene {
-                Scene::Fills | Scene::Image => time(scene, &mut simulator)?,
+                Scene::Fills | Scene::Image | Scene::MovingImage => time(scene, &mut simulator)?,
                 _ => time(scene, &mut discarding)?,
             };
             rounds.push((time(scene, &mut modelled)?, theirs, time(scene, &mut discarding)?));
@@ -53,7 +55,7 @@ pub(crate) fn measure() -> anyhow::Result<Vec<Row>> {
         let least = median(rounds.iter().map(|(_, theirs, alone)| alone / theirs).collect(), |&ratio| ratio);
         let (ours, theirs, _) = median(rounds, |(ours, theirs, _)| ours / theirs);
         let mut detail = format!("{ours:.0} µs and {theirs:.0} µs a screen");
-        if matches!(scene, Scene::Fills | Scene::Image) {
+        if matches!(scene, Scene::Fills | Scene::Image | Scene::MovingImage) {
             detail += &format!("; mipidsi alone, with no model, gives {least:.2}");
         }
         anyhow::Ok(Row::new(what, ours / theirs, "times the time").from(detail))
@@ -64,6 +66,7 @@ pub(crate) fn measure() -> anyhow::Result<Vec<Row>> {
             "Fills through mipidsi into the ST7789 model, over embedded-graphics-simulator",
         ),
         compare(Scene::Image, "Images, the same way"),
+        compare(Scene::MovingImage, "The same, with every pixel new each time"),
         compare(
             Scene::TextOnBackground,
             "Text on a background through mipidsi, over a bus that discards its bytes",
@@ -85,7 +88,7 @@ pub(crate) fn display<S: SpiDevice, P: OutputPin>(
 
 /// Microseconds for one screen of `scene`.
 fn time(scene: Scene, display: &mut impl DrawTarget<Color = Rgb565>) -> anyhow::Result<f64> {
-    let mut pixels = vec![0; 2 * (SIZE.width * SIZE.height) as usize];
+    let mut pixels = vec![0; IMAGE_BYTES + 2];
     fastrand::Rng::with_seed(1).fill(&mut pixels);
     let mut turn = 0;
     let seconds = median_seconds(SCREENS_IN_A_ROUND, || {
@@ -110,7 +113,11 @@ fn draw<D: DrawTarget<Color = Rgb565>>(
                 display.fill_solid(&Rectangle::new(corner, Size::new_equal(32)), Rgb565::WHITE)
             })
         }
-        Scene::Image => Image::new(&ImageRawBE::new(pixels, SIZE.width), Point::zero()).draw(display),
+        Scene::Image | Scene::MovingImage => {
+            let skipped = if scene == Scene::MovingImage { turn as usize % 2 * 2 } else { 0 };
+            Image::new(&ImageRawBE::new(&pixels[skipped..][..IMAGE_BYTES], SIZE.width), Point::zero())
+                .draw(display)
+        }
         Scene::TextOnBackground | Scene::TransparentText => {
             let mut style = MonoTextStyle::new(&FONT_6X10, colour);
             style.background_color = (scene == Scene::TextOnBackground).then_some(Rgb565::BLACK);
