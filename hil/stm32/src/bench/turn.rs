@@ -15,6 +15,9 @@ use crate::replay::Replay;
 const SLICE: Duration = Duration::from_millis(1);
 /// A chip that waits, and runs fewer instructions than this in a slice, is idle.
 const IDLE_INSTRUCTIONS: u64 = 2_000;
+/// One that runs this many is stopped less often, since each stop wakes two processes.
+const BUSY_INSTRUCTIONS: u64 = 10_000;
+const BUSY_SLICE: Duration = Duration::from_millis(4);
 
 pub(super) type Job = Box<dyn FnOnce(&mut Turn<'_, '_>) + Send>;
 type Tap = Box<dyn FnMut(Nanos, Signal<'_>) + Send>;
@@ -92,7 +95,7 @@ impl Surroundings {
         // Oversleeping is made up for, but no more.
         let this = turn.surroundings();
         this.slice_began = end.clamp(Instant::now() - SLICE, Instant::now());
-        let slice = SLICE.as_nanos() as u64;
+        let slice = if work < BUSY_INSTRUCTIONS { SLICE } else { BUSY_SLICE }.as_nanos() as u64;
         this.hurried.iter().map(|&(end, _)| end).min().unwrap_or((now / slice + 1) * slice)
     }
 }
