@@ -22,32 +22,18 @@ mod judge;
 mod lock;
 mod model;
 mod read;
+mod window;
 
 use serde::{Deserialize, Serialize};
 
 use self::commands::*;
 pub(crate) use self::lock::Lock;
 pub use self::model::{Effect, Model, Switch};
-use crate::controller::counter::{Axis, Counter};
+use self::window::Span;
 use crate::controller::pixel_port::{Format, PixelPort};
 use crate::controller::scrolled_row;
 use crate::controller::tearing::Tearing;
 use crate::{Blank, Cause, Check, Chip, Controller, Glass, Level, Limits, Nanos, Order, Output, Scan, Short};
-
-/// The addresses of a window along one axis. Until its end is set, that is the end of the memory.
-#[derive(Clone, Copy, Default, Serialize, Deserialize)]
-struct Span {
-    first: u32,
-    last: Option<u32>,
-}
-
-impl From<[u8; 4]> for Span {
-    #[inline]
-    fn from(bytes: [u8; 4]) -> Self {
-        let both = u32::from_be_bytes(bytes);
-        Self { first: both >> 16, last: Some(both & 0xffff) }
-    }
-}
 
 /// What the supplies take a while to settle after.
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -249,41 +235,6 @@ impl Dcs {
         self.set_madctl(self.madctl);
     }
 
-    fn rewind_counter(&mut self) {
-        self.open_window(self.columns, self.rows);
-    }
-
-    #[inline(always)]
-    fn open_window(&mut self, columns: Span, rows: Span) {
-        (self.columns, self.rows) = (columns, rows);
-        let y_moves_first = (self.madctl & MV != 0) != self.has(Effect::ExchangeAxes);
-        let (x, y) = if y_moves_first { (rows, columns) } else { (columns, rows) };
-        let axis = |span: Span, size: u32| Axis::new(span.first, span.last.unwrap_or(size - 1));
-        self.port.counter =
-            Counter { x: axis(x, self.memory_size.0), y: axis(y, self.memory_size.1), y_moves_first };
-        self.port.bytes_sent = 0;
-    }
-
-    #[inline]
-    fn span(&mut self) -> &mut Span {
-        if self.command == CASET { &mut self.columns } else { &mut self.rows }
-    }
-
-    #[inline]
-    fn write_pixels(&mut self, mut bytes: &[u8], chip: &mut Chip) {
-        if self.has(Effect::RgbMemory) {
-            return self.refuse_pixels(chip);
-        }
-        let (before, count) = (self.port.bytes_sent, bytes.len() as u64);
-        if self.has(Effect::StopAtWindowEnd) {
-            let room =
-                (self.port.counter.area() * self.port.format.bits_sent()).div_ceil(8).saturating_sub(before);
-            bytes = &bytes[..room.min(count) as usize];
-        }
-        self.port.write(bytes, chip);
-        self.port.bytes_sent = before + count;
-    }
-
     #[inline(never)]
     fn take_parameter(&mut self, byte: u8, chip: &mut Chip) {
         let Some(slot) = self.parameters.get_mut(self.parameter_count) else { return };
@@ -395,17 +346,7 @@ impl Controller for Dcs {
     }
 
     fn aim(&mut self, shorts: &[Short], chip: &mut Chip) -> usize {
-        let Some(window @ [a, columns, b, rows, c]) = shorts.first_chunk() else { return 0 };
-        let is_next =
-            self.command == RAMWR && a.is_command(CASET) && b.is_command(RASET) && c.is_command(RAMWR);
-        let (true, Some(columns), Some(rows)) = (is_next, columns.as_data(), rows.as_data()) else {
-            return 0;
-        };
-        self.judge_pixel_bytes(chip);
-        self.port.close(chip);
-        chip.note_command(RASET);
-        self.open_window(columns.into(), rows.into());
-        window.len()
+        self.take_window(shorts, chip)
     }
 
     fn reset(&mut self) {

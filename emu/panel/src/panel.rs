@@ -1,10 +1,10 @@
 //! A module on its wires.
 
 mod account;
+mod deliver;
 mod judge;
 mod kept;
 mod remains;
-mod shorts;
 
 pub use remains::Remains;
 
@@ -21,8 +21,6 @@ use crate::{
 
 /// In the control byte of an I2C transfer: one byte follows, and then another control byte.
 const CONTINUATION: u8 = 0x80;
-/// So many bytes, and their colours, stay in the processor's nearest cache.
-const MOST_GATHERED: usize = 8192;
 
 /// The state in which a panel begins.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -362,70 +360,6 @@ impl Panel {
         if let Some(trace) = &mut self.chip.trace {
             trace.push(at, traffic);
         }
-    }
-
-    #[inline(always)]
-    fn deliver(&mut self, dc: Level, bytes: &[u8]) {
-        if self.levels.get(Line::Reset) == Level::Low {
-            self.ignore(Check::InReset, "reset was low", dc, bytes);
-        } else if dc == Level::High {
-            self.deliver_data(bytes);
-            self.chip.findings.saw(dc, bytes);
-        } else {
-            self.deliver_commands(bytes);
-        }
-    }
-
-    #[inline(always)]
-    fn deliver_data(&mut self, bytes: &[u8]) {
-        self.tally.count_data(bytes.len());
-        self.chip.note_data(bytes);
-        if self.detail >= Detail::Patches {
-            self.deliver_with_origins(bytes);
-        } else if self.chip.is_filling_window && self.chip.memory.is_in_run() {
-            self.gather(bytes);
-        } else {
-            self.controller.data(bytes, &mut self.chip);
-        }
-    }
-
-    fn gather(&mut self, bytes: &[u8]) {
-        if self.gathered.len() + bytes.len() > MOST_GATHERED {
-            self.deliver_gathered();
-            self.chip.is_filling_window = true;
-        }
-        if bytes.len() > MOST_GATHERED {
-            self.controller.data(bytes, &mut self.chip);
-        } else {
-            self.gathered.extend_from_slice(bytes);
-        }
-    }
-
-    /// Call it before anything else reaches the controller or its memory.
-    #[inline]
-    fn deliver_gathered(&mut self) {
-        if !self.gathered.is_empty() {
-            self.controller.data(&self.gathered, &mut self.chip);
-            self.gathered.clear();
-        }
-        self.chip.is_filling_window = false;
-    }
-
-    #[inline]
-    fn deliver_commands(&mut self, bytes: &[u8]) {
-        self.end_run();
-        self.tally.count(bytes.len());
-        for &byte in bytes {
-            self.before_command(byte);
-            self.controller.command(byte, &mut self.chip);
-            self.chip.findings.saw(Level::Low, &[byte]);
-        }
-    }
-
-    #[inline(always)]
-    fn before_command(&mut self, byte: u8) {
-        self.chip.end_wait();
-        self.chip.note_command(byte);
     }
 
     #[cold]

@@ -362,9 +362,7 @@ impl PixelPort {
         {
             return None;
         }
-        // Most often the window is filled, and a division is slow.
-        let lines =
-            if count >= (length * slow.room()) as usize { slow.room() } else { count as u32 / length };
+        let lines = (count as u32 / length).min(slow.room());
         let (columns, rows) = if y_moves_first { (lines, length) } else { (length, lines) };
         let corner = |axis: &Axis, span, size, is_mirrored| {
             let lowest = if axis.counts_down { axis.at + 1 - span } else { axis.at };

@@ -61,7 +61,7 @@ pub(crate) fn against_renode() -> anyhow::Result<Vec<Row>> {
     let round = |_| {
         let earlier = on_renode(Command::new(released::runner(&tree)?), &tree)?;
         let ours = run(&reference_game(), &[], 21)?.wall_ms;
-        anyhow::Ok([ours, on_renode(release("mino-hil")?, &checkout())?, earlier])
+        anyhow::Ok([ours, on_renode(release("mino-hil")?, checkout())?, earlier])
     };
     let rounds: Vec<_> = (0..3).map(round).collect::<Result<_, _>>()?;
     let [ours, theirs, earlier] = [0, 1, 2].map(|which| median(rounds.clone(), |round| round[which])[which]);
