@@ -2,6 +2,7 @@
 
 use std::fs;
 
+use mino_core::{Game, SAVE_LEN};
 use mino_firmware::SPI_HZ;
 use mino_scenario::Session;
 
@@ -13,6 +14,10 @@ const RCC_CFGR: u32 = 0x4002_1004;
 const RCC_CFGR3: u32 = 0x4002_1030;
 const SPI2_CR1: u32 = 0x4000_3800;
 const TIM3: u32 = 0x4000_0400;
+/// In the EEPROM: page 26, after the slot's header.
+const FIRST_SUSPENDED_GAME: usize = 26 * 32 + 3;
+/// With the link, the firmware's time starts once it is set up, at most this long after the tick's.
+const SET_UP_MS: u32 = 5;
 
 #[test]
 #[ignore = "needs Renode"]
@@ -42,24 +47,36 @@ fn both_images_clock_the_display_at_10_mhz_and_draw_the_emulators_title() {
 #[ignore = "needs Renode"]
 fn it_sleeps_when_idle_and_plays_from_its_real_buttons() {
     let mut nucleo = Nucleo::with(&LINKED);
-    let mut games = Vec::new();
     for elf in [&*LINKED, &*NO_LINK] {
         nucleo.renode.set_eeprom(&[0xFF; 4096]).unwrap();
         nucleo.boot(elf);
         // Longer than the watchdog waits, so a reset would show as a redraw.
         let before = nucleo.renode.instructions().unwrap();
-        assert!(nucleo.wait(3000 + 7 * games.len() as u64).bytes < 10_000);
+        assert!(nucleo.wait(3000).bytes < 10_000);
         let per_second = (nucleo.renode.instructions().unwrap() - before) / 3;
         assert!(per_second < 1_000_000, "{per_second} instructions a second is not sleeping");
 
+        // The board runs on between calls, so only its own clock says when the press came.
+        let millis = elf.address("systick6MILLIS");
+        let earliest = nucleo.register(millis) - SET_UP_MS;
         assert!(nucleo.press("start") > 77_000);
+        let first_press = u64::from(earliest)..u64::from(nucleo.register(millis));
         assert!(sounds(&mut nucleo), "the tune reaches the timer");
         for button in ["left", "right", "down", "select", "up"] {
             assert!(nucleo.press(button) > 0, "{button} drew nothing");
         }
-        games.push(nucleo.panel.picture().clone());
+        let seed = suspend(&mut nucleo).seed();
+        assert!(
+            first_press.contains(&seed),
+            "the seed is {seed}, and the first press was in {first_press:?}"
+        );
     }
-    assert!(games[0] != games[1], "the pieces depend on when the first press comes");
+}
+
+/// Pauses the first game on a blank EEPROM, and reads it from there.
+fn suspend(nucleo: &mut Nucleo) -> Game {
+    nucleo.press("start");
+    Game::restore(&nucleo.renode.eeprom().unwrap()[FIRST_SUSPENDED_GAME..][..SAVE_LEN], 0).unwrap()
 }
 
 /// Whether channel 1 puts out an audible square wave at some time in the next second.
