@@ -8,14 +8,14 @@ use mino_scenario::Session;
 
 use crate::common::repository;
 use crate::elf::{LINKED, NO_LINK};
-use crate::nucleo::Nucleo;
+use crate::nucleo::{GAME_SLOT, Nucleo};
 
 const RCC_CFGR: u32 = 0x4002_1004;
 const RCC_CFGR3: u32 = 0x4002_1030;
 const SPI2_CR1: u32 = 0x4000_3800;
 const TIM3: u32 = 0x4000_0400;
-/// In the EEPROM: page 26, after the slot's header.
-const FIRST_SUSPENDED_GAME: usize = 26 * 32 + 3;
+/// In the EEPROM, after the slot's header.
+const FIRST_SUSPENDED_GAME: usize = GAME_SLOT as usize + 3;
 /// With the link, the firmware's time starts once it is set up, at most this long after the tick's.
 const SET_UP_MS: u32 = 5;
 

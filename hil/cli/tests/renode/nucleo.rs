@@ -8,6 +8,9 @@ use mino_runner::Renode;
 
 use crate::elf::Elf;
 
+/// Where the first slot of the suspended game is, in the EEPROM.
+pub(crate) const GAME_SLOT: u16 = 26 * 32;
+
 pub(crate) struct Nucleo {
     pub(crate) renode: Renode,
     pub(crate) panel: Panel,

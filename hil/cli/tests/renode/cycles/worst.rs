@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 use fastrand::Rng;
 use mino_core::{Board, Game, HEIGHT, Input, Kind, Row, SAVE_LEN, Settings, VISIBLE_HEIGHT, WIDTH};
 
+use crate::nucleo::GAME_SLOT;
+
 const STACKS: usize = 400;
 const PLACES_ON_EACH: usize = 100;
 const MOVES: [(Input, &str); 4] =
@@ -104,10 +106,9 @@ impl Case {
 
     /// An EEPROM in which this is the suspended game.
     pub(super) fn eeprom(&self) -> Vec<u8> {
-        const ADDRESS: u16 = 26 * 32;
         let slot = [&[1, 0, SAVE_LEN as u8], &self.saved[..]].concat();
         let sum = crc::Crc::<u32>::new(&crc::CRC_32_ISO_HDLC)
-            .checksum(&[&ADDRESS.to_le_bytes(), &slot[..]].concat());
-        [vec![0xFF; ADDRESS.into()], slot, sum.to_le_bytes().into()].concat()
+            .checksum(&[&GAME_SLOT.to_le_bytes(), &slot[..]].concat());
+        [vec![0xFF; GAME_SLOT.into()], slot, sum.to_le_bytes().into()].concat()
     }
 }
